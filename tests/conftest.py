@@ -20,3 +20,13 @@ def vehicle():
 @pytest.fixture(scope="session")
 def iris():
     return ew.load_dataset("iris")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--methods", help="of the tests that take an id, run only those for these")
+
+
+def pytest_collection_modifyitems(config, items):
+    if wanted := config.getoption("--methods"):
+        ids = lambda item: getattr(getattr(item, "callspec", None), "params", {}).get("id")  # noqa: E731
+        items[:] = [item for item in items if ids(item) in wanted.split(",")]

@@ -8,19 +8,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import validate_data
 
 import ensemble_workbench as ew
+from ensemble_workbench.catalogue import entry
 from ensemble_workbench.core.classifier import Classifier
 from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.training import train
 from ensemble_workbench.data.rows import Rows
 
 CLASSIFIERS = ew.catalog().query("kind == 'classifier'").index.tolist()
-TAKE_A_POOL = ew.catalog().query("takes_pool").index.tolist()
+TAKE_A_POOL = ew.catalog().query("takes_pool and kind == 'classifier'").index.tolist()
 
 
 def small(id, **params):
     """A catalogue method with few members, for tests that fit it many times."""
-    model = ew.make(id, **{"random_state": 0} | params)
-    if "pool__n_members" in model.get_params() and "n_members" not in params:
+    model = ew.make(id, **{"random_state": 0} | entry(id).quick | params)
+    if "pool__n_members" in model.get_params() and "n_members" not in entry(id).quick | params:
         model.set_params(pool__n_members=9)
     return model
 

@@ -10,13 +10,12 @@ from sklearn.base import clone
 import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entry
 from ensemble_workbench.core import members
+from ensemble_workbench.data.limits import TooLargeError
 from tests.helpers import CLASSIFIERS, blobs, messy, small
 
 
 @pytest.fixture(params=CLASSIFIERS)
 def id(request):
-    if reason := entry(request.param).exempt.get(request.node.originalname):
-        pytest.skip(reason)
     return request.param
 
 
@@ -188,4 +187,9 @@ def test_a_saved_model_predicts_identically(id, tmp_path):
 @pytest.mark.slow
 def test_defaults_work_at_100000_rows(id):
     X, y = blobs(100_000, spread=0.8)
+    if most := entry(id).max_rows:
+        assert f"{most:,}" in entry(id).limit
+        with pytest.raises(TooLargeError, match=f"up to {most:,},"):
+            ew.make(id).fit(X, y)
+        return
     assert ew.make(id, random_state=0).fit(X, y).score(*blobs(20_000, seed=1, spread=0.8)) > 0.9

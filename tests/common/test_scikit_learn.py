@@ -1,9 +1,10 @@
 """Promise 1: scikit-learn's estimator checks, for every classifier."""
 
 import pytest
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 import ensemble_workbench as ew
+from ensemble_workbench.catalogue import entry
 from tests.helpers import CLASSIFIERS, small
 
 LEARNERS = [getattr(ew.learners, name)() for name in ew.learners.__all__]
@@ -24,8 +25,12 @@ def expected_failures(model):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The first member's error")
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@parametrize_with_checks(
-    [*map(small, CLASSIFIERS), *LEARNERS], expected_failed_checks=expected_failures
-)
-def test_estimator_checks(estimator, check):
-    check(estimator)
+class TestEstimatorChecks:
+    @pytest.mark.parametrize("id", CLASSIFIERS)
+    def test_method(self, id):
+        excused = {k: why for k, why in entry(id).exempt.items() if k.startswith("check_")}
+        check_estimator(small(id), expected_failed_checks=expected_failures(small(id)) | excused)
+
+    @pytest.mark.parametrize("learner", LEARNERS, ids=repr)
+    def test_learner(self, learner):
+        check_estimator(learner, expected_failed_checks=expected_failures(learner))

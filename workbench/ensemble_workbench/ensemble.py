@@ -1,5 +1,6 @@
 """A pool, a selector and a combiner, as one scikit-learn classifier."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .core.members import Members
 from .core.outputs import Outputs, require_proba_memory
 from .core.parts import parameters
 from .core.pooled import Pooled
-from .core.roles import Combiner, DynamicSelector, Pool, Selector, StaticSelector
+from .core.roles import Combiner, DynamicSelector, Pool, Selector, Stage, StaticSelector
 from .core.run import Run
 from .core.sample import Sample
 from .data.rows import Rows
@@ -27,12 +28,12 @@ class Ensemble(Pooled):
 
     Parameters
     ----------
-    pool : a pool, or a list or dict of classifiers. None for the mixed pool under a stacker, and
-        for bagged trees otherwise.
+    pool : a pool, or a list or dict of classifiers. None for the one that the selector or combiner
+        prescribes, else for the mixed pool under a stacker, and else for bagged trees.
     selector : keeps some members, or weights them for each row. None keeps all.
-    combiner : None for the majority vote.
+    combiner : None for the one that the selector prescribes, and else for the majority vote.
     pool_weights : whether a fixed rule uses the weights that a pool such as AdaBoost gives its
-        members. A dynamic selector's weights always replace them.
+        members. A selector's weights always replace them.
     n_jobs : threads for training and prediction; it never changes the result.
     random_state : the seed of every random choice.
 
@@ -51,33 +52,55 @@ class Ensemble(Pooled):
     reads_matrix = False
     defaults = {"combiner": MajorityVote}
 
+    def part(self, name: str) -> Any:
+        if name == "combiner" and self.combiner is None and isinstance(self.selector, Selector):
+            return self.selector.usual_combiner() or MajorityVote()
+        return super().part(name)
+
     def used_pool(self) -> Pool:
         if self.pool is not None:
             return as_pool(self.pool)
-        return Mixed() if getattr(self.combiner, "trained", False) else Bagging()
+        stages = [one for one in (self.selector, self.part("combiner")) if isinstance(one, Stage)]
+        usual = next((pool for one in stages if (pool := one.usual_pool()) is not None), None)
+        if usual is not None:
+            return usual
+        return Mixed() if getattr(self.part("combiner"), "trained", False) else Bagging()
 
     def needs_held_out(self) -> bool:
-        return self.selector is not None or getattr(self.combiner, "trained", False)
+        return not all(getattr(one, "on_training_rows", False) for one in self._learning())
+
+    def _learning(self) -> list[Any]:
+        """The stages that learn from a record."""
+        combiner = self.part("combiner")
+        selectors = [] if self.selector is None else [self.selector]
+        return selectors + ([combiner] if getattr(combiner, "trained", False) else [])
 
     def _fit_pooled(self, pool: Pool, sample: Sample, run: Run) -> None:
         check_pairing(self.selector, self.part("combiner"))
         combiner: Combiner = clone(self.part("combiner"))
         selector: Selector | None = None if self.selector is None else clone(self.selector)
         combiner.check(sample)
-        if not self.needs_held_out():
+        if selector is not None:
+            selector.check(sample)
+        if not self._learning():
             members, held = pool.fit(sample, run), None
         else:
+            unseen = self.needs_held_out()
             if combiner.trained:
-                require_proba_memory(
-                    len(sample) // (1 if pool.out_of_fold else 3), pool.size(), len(sample.classes)
-                )
-            members, held = pool.fit_held_out(sample, run)
+                n_rows = len(sample) // (3 if unseen and not pool.out_of_fold else 1)
+                require_proba_memory(n_rows, pool.size(), len(sample.classes))
+            members, held = (pool.fit_held_out if unseen else pool.fit_seen)(sample, run)
             if selector is not None:
+                selector.meet(members)
                 selector.fit(held, run.branch("selector"))
             if isinstance(selector, StaticSelector):
                 members, held = members.select(selector.selected_), held.select(selector.selected_)
+                if selector.weights_ is not None:
+                    members = replace(members, weights=selector.weights_)
+        combiner.meet(members)
         self.combiner_ = combiner.fit(held, run.branch("combiner"))
-        self.members_: Members = members
+        needed = combiner.needed()
+        self.members_: Members = members if needed is None else members.select(needed)
         self.selector_ = selector
 
     def outputs(self, X: Any) -> Outputs:
@@ -87,8 +110,7 @@ class Ensemble(Pooled):
 
     def proba_of(self, rows: Rows) -> Array:
         def combine(block: Rows) -> Array:
-            outputs = self.members_.outputs(block)
-            return self.combiner_.predict_proba(outputs, self._weights(outputs))
+            return self._combine(self.members_.outputs(block))
 
         size, run = self.members_.block_size, Run(0, self.n_jobs)
         starts = range(0, len(rows), size)
@@ -97,15 +119,21 @@ class Ensemble(Pooled):
     def labels_from(self, proba: Array) -> Array:
         return self.combiner_.decide(proba, self.classes_)
 
+    def _combine(self, outputs: Outputs) -> Array:
+        if isinstance(self.selector_, DynamicSelector):
+            return self.selector_.predict_proba(outputs, self.combiner_)
+        return self.combiner_.predict_proba(outputs, self._weights(outputs))
+
     def _weights(self, outputs: Outputs) -> Array | None:
         if isinstance(self.selector_, DynamicSelector):
             return self.selector_.weigh(outputs)
-        return self.members_.weights if self.pool_weights and not self.combiner_.trained else None
+        weighted = self.pool_weights or getattr(self.selector_, "weights_", None) is not None
+        return self.members_.weights if weighted and not self.combiner_.trained else None
 
     def _explain(self, rows: Rows) -> pd.DataFrame:
         outputs = self.members_.outputs(rows)
         weights = self._weights(outputs)
-        winner = self.combiner_.predict_proba(outputs, weights).argmax(axis=1)
+        winner = self._combine(outputs).argmax(axis=1)
         n_rows, n_members, _ = outputs.shape
         lines = {
             "row": np.repeat(np.arange(n_rows), n_members),
@@ -114,8 +142,10 @@ class Ensemble(Pooled):
             "support": outputs.proba[np.arange(n_rows), :, winner].ravel(),
             "weight": self.combiner_.credit(outputs, weights, winner).ravel(),
         }
+        details = self.combiner_.details(outputs, weights, winner)
         if isinstance(self.selector_, DynamicSelector):
-            lines["competence"] = self.selector_.competence(outputs).ravel()
+            details |= self.selector_.details(outputs)
+        lines |= {name: values.ravel() for name, values in details.items()}
         return pd.DataFrame(lines | {"prediction": np.repeat(self.classes_[winner], n_members)})
 
 

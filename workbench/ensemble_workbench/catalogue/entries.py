@@ -19,7 +19,9 @@ FAMILIES = {
     "subspace": "Feature subspaces",
     "voting": "Votes",
     "probabilistic": "Probability rules",
+    "evidential": "Evidence",
     "stacking": "Stacking layers",
+    "reject": "Reject option",
     "static": "Static selectors",
     "dynamic": "Dynamic selectors",
     "analysis": "Analysis",
@@ -40,6 +42,8 @@ class Entry:
     limit: str = ""
     combiner: str = ""  # replaces the majority vote over a pool or a selector
     settings: dict[str, Any] = field(default_factory=dict)
+    quick: dict[str, Any] = field(default_factory=dict)  # settings for a first look, and for tests
+    max_rows: int | None = None  # for a method that is quadratic by nature: it refuses more
     exempt: dict[str, str] = field(default_factory=dict)  # common test -> why it cannot hold
 
     @property

@@ -57,11 +57,12 @@ def _assemble(method: Entry, pool: Any) -> Any:
     if role == "whole":
         return recipe() if pool is None else recipe(pool=pool)
     if role == "combiner":
-        return Ensemble(pool=Mixed() if pool is None else pool, combiner=recipe())
-    combiner = load(method.combiner)() if method.combiner else MajorityVote()
+        return Ensemble(pool=pool or recipe().usual_pool() or Mixed(), combiner=recipe())
+    combiner = load(method.combiner)() if method.combiner else None
     if role == "pool":
-        return Ensemble(pool=recipe() if pool is None else pool, combiner=combiner)
-    return Ensemble(pool=Bagging() if pool is None else pool, selector=recipe(), combiner=combiner)
+        return Ensemble(pool=pool or recipe(), combiner=combiner)
+    pool = pool or recipe().usual_pool() or Bagging()
+    return Ensemble(pool=pool, selector=recipe(), combiner=combiner)
 
 
 def _spell_out(part: Any) -> None:

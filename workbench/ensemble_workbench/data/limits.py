@@ -22,6 +22,15 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         )
 
 
+def require_rows(n_rows: int, most: int, method: str) -> None:
+    """For a method whose time grows with the square of the rows, or faster."""
+    if n_rows > most:
+        raise TooLargeError(
+            f"{method} slows down steeply with more rows, and takes up to {most:,}, not "
+            f"{n_rows:,}. Take a sample, or choose another method."
+        )
+
+
 def free_memory() -> int:
     """Bytes this process can still take. Binder and JupyterHub state their quota in MEM_LIMIT."""
     free = psutil.virtual_memory().available

@@ -1,6 +1,8 @@
 """How kernels are compiled: on first use, cached on disk, and free of the GIL."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 from zlib import crc32
@@ -17,13 +19,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 unsigned: Any = np.uintp
 signed: Any = np.intp
 
-_SOURCES = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+@cache
+def _checksum(module: str) -> int:
+    """Of a file in this folder, and of those that it imports."""
+    source = Path(__file__).with_name(f"{module}.py").read_text("utf-8")
+    imported = [_checksum(name) for name in re.findall(r"^from \.(\w+) import", source, re.M)]
+    return crc32(f"{source}{imported}".encode())
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    # Numba's cache misses edits to the steps in other files, so its entries are named after all.
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    # Numba's cache misses edits to the steps in other files, so its entries are named after them.
+    function.__qualname__ += f"_{_checksum(function.__module__.rpartition('.')[2]):08x}"
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 

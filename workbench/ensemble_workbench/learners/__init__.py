@@ -8,3 +8,4 @@ from .svm import SVM
 from .tree import Tree
 
 __all__ = ["SVM", "Logistic", "NaiveBayes", "NearestMean", "Neighbours", "Tree"]
+STATE: tuple[type, ...] = ()

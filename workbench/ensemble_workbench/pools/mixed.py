@@ -5,7 +5,6 @@ from copy import copy
 from dataclasses import field
 from typing import Any, Self
 
-import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
@@ -94,8 +93,8 @@ class Mixed(Pool):
     def _split_and_train(self, sample: Sample, run: Run) -> tuple[HeldOut, Members | None]:
         if self.learner_names():
             return super()._split_and_train(sample, run)
-        members = self.fit(sample, run)
-        return HeldOut.join([members.outputs(sample.rows)], np.arange(len(sample)), sample), members
+        members, held = self.fit_seen(sample, run)  # prefit members have seen none of these rows
+        return held, members
 
 
 @parameters

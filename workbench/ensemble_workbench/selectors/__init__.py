@@ -1,8 +1,10 @@
 """Ways to choose among members: once for all rows, or anew for each."""
 
-from .knora import KnoraE, KnoraU
-from .local_accuracy import OLA
-from .region import Region
-from .static import SingleBest
+from . import dynamic, static
+from .dynamic import *  # noqa: F403
+from .static import *  # noqa: F403
 
-__all__ = ["OLA", "KnoraE", "KnoraU", "Region", "SingleBest"]
+__all__ = []
+__all__ += static.__all__
+__all__ += dynamic.__all__
+STATE = static.STATE + dynamic.STATE

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from .. import combiners, learners, pools, selectors
-from ..combiners.cbca import Clusters
 from ..core.classifier import Constant
 from ..core.guest import Guest
 from ..core.members import Members
@@ -16,25 +15,24 @@ from ..data.schema import Schema
 from ..ensemble import Ensemble
 from ..kernels.forest import Forest
 from ..kernels.neighbours import Index, build_index
-from ..pools.bagging import Bagged
-from ..pools.boosting import Boosted
 
 
 @cache
 def stored_classes() -> dict[str, type]:
-    """The only classes of ours that a file can name. These names are part of the file format."""
+    """The only classes of ours that a file can name. These names are part of the file format.
+
+    Each family lists its public classes in `__all__`, and those of its fitted state in `STATE`.
+    """
+    families = learners, pools, selectors, combiners
     public = {
         f"{module.__name__.rpartition('.')[2]}.{name}": getattr(module, name)
-        for module in (learners, pools, selectors, combiners)
+        for module in families
         for name in module.__all__
         if isinstance(getattr(module, name), type)
     }
-    state = {
-        "Ensemble": Ensemble, "Constant": Constant, "Guest": Guest, "Members": Members,
-        "Bagged": Bagged, "Boosted": Boosted, "Clusters": Clusters, "Schema": Schema,
-        "Column": Column, "Scale": Scale, "Forest": Forest, "Index": Index,
-    }  # fmt: skip
-    return public | state
+    state = [Ensemble, Constant, Guest, Members, Schema, Column, Scale, Forest, Index]
+    state += [cls for module in families for cls in module.STATE]
+    return public | {cls.__name__: cls for cls in state}
 
 
 def to_plain(model: Any) -> list[Any]:

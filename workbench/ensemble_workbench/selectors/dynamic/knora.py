@@ -1,10 +1,10 @@
 """K nearest oracles (Ko, Sabourin & Britto 2008)."""
 
-from ..core.outputs import Outputs
-from ..core.parts import parameters
-from ..core.roles import best
-from ..kernels.jit import Array
-from ..kernels.tally import count_hits, leading_hits
+from ...core.outputs import Outputs
+from ...core.parts import parameters
+from ...core.roles import best
+from ...kernels.jit import Array
+from ...kernels.tally import count_hits, leading_hits
 from .region import LocalSelector
 
 

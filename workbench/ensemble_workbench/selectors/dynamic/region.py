@@ -4,13 +4,13 @@ from typing import Self
 
 from sklearn.base import clone
 
-from ..core.outputs import HeldOut, Outputs
-from ..core.parts import Part, Same, check_count, parameters
-from ..core.roles import DynamicSelector
-from ..core.run import Run
-from ..data.rows import Rows
-from ..kernels.jit import Array
-from ..kernels.neighbours import build_index
+from ...core.outputs import HeldOut, Outputs
+from ...core.parts import Part, Same, check_count, parameters
+from ...core.roles import DynamicSelector
+from ...core.run import Run
+from ...data.rows import Rows
+from ...kernels.jit import Array
+from ...kernels.neighbours import build_index
 
 
 @parameters

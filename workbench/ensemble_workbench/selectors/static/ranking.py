@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..core.outputs import HeldOut
-from ..core.parts import parameters
-from ..core.roles import StaticSelector, best
-from ..core.run import Run
-from ..kernels.jit import Array
+from ...core.outputs import HeldOut
+from ...core.parts import parameters
+from ...core.roles import StaticSelector, best
+from ...core.run import Run
+from ...kernels.jit import Array
 
 
 @parameters

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..core.outputs import Outputs
-from ..core.parts import check_choice, parameters
-from ..core.roles import best
-from ..kernels.jit import Array
-from ..kernels.tally import count_hits
+from ...core.outputs import Outputs
+from ...core.parts import check_choice, parameters
+from ...core.roles import best
+from ...kernels.jit import Array
+from ...kernels.tally import count_hits
 from .region import LocalSelector
 
 

@@ -1,0 +1,34 @@
+"""What selectors and combiners have in common."""
+
+from typing import ClassVar
+
+from ...kernels.jit import Array
+from ..members import Members
+from ..parts import Part
+from ..sample import Sample
+from .pool import Pool
+
+TIED = 1e-12  # scores this close are equal
+
+
+class Stage(Part):
+    """A part that works on the record of a pool."""
+
+    # Its paper has it learn from the members' own training rows. If the other stage needs
+    # held-out rows, both get those.
+    on_training_rows: ClassVar[bool] = False
+
+    def usual_pool(self) -> Pool | None:
+        """The pool that it gets by default, if it has its own."""
+        return None
+
+    def check(self, sample: Sample) -> None:
+        """Refuse, before any member is trained, a job that it cannot do."""
+
+    def meet(self, members: Members) -> None:
+        """Before `fit`, take what the record does not tell, such as the shape of each tree."""
+
+
+def best(scores: Array) -> Array:
+    """Marks the top scores along the last axis."""
+    return scores >= scores.max(axis=-1, keepdims=True) - TIED
