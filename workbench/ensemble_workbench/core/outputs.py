@@ -33,6 +33,33 @@ class Outputs:
     priors: Array | None = None  # class shares of the members' training rows
 
     @staticmethod
+    def of(
+        said: Any, classes: Any = None, names: Sequence[str] | None = None, y: Any = None
+    ) -> "Outputs":
+        """From labels or from probabilities, told apart by their number of axes.
+
+        Without `classes`, the true labels `y` help to name them: probabilities run over the sorted
+        labels, as scikit-learn's do.
+        """
+        if isinstance(said, Outputs):
+            return said
+        known = None if y is None else number_labels(as_labels(y))[0]
+        if np.ndim(said) == 3:
+            if classes is None and known is not None and len(known) == np.shape(said)[2]:
+                classes = known
+            return Outputs.from_proba(said, classes, names)
+        if names is not None and hasattr(said, "columns"):
+            by_name = said.rename(columns=str)
+            if set(names) <= set(by_name.columns):
+                said = by_name[list(names)]
+            elif tuple(names) != _names(None, len(names)):
+                raise ValueError(f"These predictions need a column for each of {list(names)}.")
+        if classes is None and known is not None:
+            met = Outputs.from_labels(said).classes
+            classes = number_labels(as_labels([*met.tolist(), *known.tolist()]))[0]
+        return Outputs.from_labels(said, classes, names)
+
+    @staticmethod
     def from_labels(
         labels: Any, classes: Any = None, names: Sequence[str] | None = None
     ) -> "Outputs":
@@ -98,6 +125,11 @@ class Outputs:
     def _proba(self) -> Once[Array]:
         require_proba_memory(*self.shape)
         return Once(lambda: read_only(self.get_proba()))
+
+    def one_hot(self) -> Array:
+        """Rows by members by classes: 1 for the class that the member votes for."""
+        require_proba_memory(*self.shape)
+        return np.eye(len(self.classes)).take(self.votes, axis=0)
 
     def tally(self, weights: Array | None = None) -> Array:
         """Rows by classes: the votes, each counted with its member's weight."""
