@@ -5,6 +5,8 @@ model's `outputs(X)`. Rows count equally, and logarithms are natural.
 """
 
 from .ambiguity import ambiguity_decomposition, zero_one_ambiguity
+from .criteria import CRITERIA, selection_criteria
+from .dependence import dependence_structure
 from .information import class_decision_information, mutual_information
 from .jury import condorcet, simulate_jury
 from .margins import margin, margin_distribution
@@ -31,6 +33,7 @@ from .whole import (
 )
 
 __all__ = [
+    "CRITERIA",
     "MEASURES",
     "ambiguity_decomposition",
     "class_decision_information",
@@ -38,6 +41,7 @@ __all__ = [
     "compound_diversity",
     "condorcet",
     "correlation",
+    "dependence_structure",
     "difficulty",
     "disagreement",
     "diversity",
@@ -54,6 +58,7 @@ __all__ = [
     "oracle",
     "product_moment",
     "q_statistic",
+    "selection_criteria",
     "simulate_jury",
     "tree_distance",
     "zero_one_ambiguity",

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from ..core.run import checkpoint
+from ..kernels.entropy import entropy_within
 from ..kernels.jit import Array
 from .record import Record, together
 
@@ -26,7 +28,11 @@ def mutual_information(predictions: Any, y: Any = None, *, matrix: bool = False)
     for u, v in combinations_with_replacement(range(len(said)), 2):
         if (rows := occurs[u] & occurs[v]).any():
             first = said[u][rows]
-            part = term.take(together(first, first if u == v else said[v][rows]).astype(np.intp))
+            second = first if u == v else said[v][rows]
+            if record.weight is None:
+                part = term.take(together(first, second).astype(np.intp))
+            else:
+                part = entr(together(first, second, record.weight[rows]))
             joint += part if u == v else part + part.T
     own = np.diag(joint)
     return record.over_pairs(np.maximum(own + own[:, None] - joint, 0), matrix)
@@ -54,6 +60,54 @@ def class_decision_information(predictions: Any, y: Any = None) -> pd.Series:
             "patterns": pattern.max() + 1,
         }
     )
+
+
+class Entropies:
+    """Joint entropies for a search. A set's are worked out with those of all the sets that differ
+    from it in the last member, and are kept."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.of_class = float(entr(np.bincount(record.y, record.row_shares)).sum())
+        self._extended: dict[tuple[int, ...], list[tuple[float, float]]] = {}
+        self._path = [(-1, np.zeros(record.n_rows, np.intp))]
+
+    def joint(self, members: tuple[int, ...]) -> tuple[float, float]:
+        """H(E) and H(E, L), where E is these members' labels and L the class."""
+        if not members:
+            return 0.0, self.of_class
+        known = members[:-1]
+        if known not in self._extended:
+            for size in range(len(members)):
+                if members[:size] not in self._extended:
+                    self._extend(members[:size])
+        return self._extended[known][members[-1]]
+
+    def information(self, members: tuple[int, ...]) -> float:
+        """U = H(L) + H(E) - H(E, L)."""
+        alone, with_class = self.joint(members)
+        return max(self.of_class + alone - with_class, 0)
+
+    def pattern(self, members: tuple[int, ...]) -> Array:
+        """Each row's tuple of these members' labels, as a number from 0."""
+        path = self._path  # the patterns along the last set asked for
+        for size, member in enumerate(members, 1):
+            if size == len(path) or path[size][0] != member:
+                votes = self.record.outputs.votes[:, member]
+                path[size:] = [(member, _joined(path[size - 1][1], votes))]
+        return path[len(members)][1]
+
+    def _extend(self, members: tuple[int, ...]) -> None:
+        checkpoint()
+        record, pattern = self.record, self.pattern(members)
+        with_class = pattern * (int(record.y.max()) + 1) + record.y
+        rows = with_class.astype(np.min_scalar_type(with_class.max())).argsort(kind="stable")
+        votes, n_classes = record.outputs.votes, len(record.outputs.classes)
+        alone, both = (
+            before + entropy_within(votes, n_classes, record.row_shares, rows, group[rows])
+            for before, group in zip(self.joint(members), (pattern, with_class), strict=True)
+        )
+        self._extended[members] = list(zip(alone.tolist(), both.tolist(), strict=True))
 
 
 def _joined(first: Array, second: Array) -> Array:

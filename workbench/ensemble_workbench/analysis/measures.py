@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..core.parts import check_choice
-from . import information, pairwise, whole
+from . import failures, information, pairwise, whole
 from .record import Record
 
 
 class Measure(NamedTuple):
     function: Callable[..., Any]
     higher_is_diverse: bool
+    formula: failures.Formula | None = None  # if the number of failures on each row decides it
 
 
 MEASURES = {
@@ -20,12 +21,14 @@ MEASURES = {
     "correlation": Measure(pairwise.correlation, False),
     "disagreement": Measure(pairwise.disagreement, True),
     "double-fault": Measure(pairwise.double_fault, False),
-    "entropy-measure": Measure(whole.entropy_measure, True),
-    "kw-variance": Measure(whole.kw_variance, True),
-    "interrater-kappa": Measure(whole.interrater_kappa, False),
-    "difficulty": Measure(whole.difficulty, False),
-    "generalized-diversity": Measure(whole.generalized_diversity, True),
-    "coincident-failure": Measure(whole.coincident_failure, True),
+    "entropy-measure": Measure(whole.entropy_measure, True, failures.entropy_measure),
+    "kw-variance": Measure(whole.kw_variance, True, failures.kw_variance),
+    "interrater-kappa": Measure(whole.interrater_kappa, False, failures.interrater_kappa),
+    "difficulty": Measure(whole.difficulty, False, failures.difficulty),
+    "generalized-diversity": Measure(
+        whole.generalized_diversity, True, failures.generalized_diversity
+    ),
+    "coincident-failure": Measure(whole.coincident_failure, True, failures.coincident_failure),
     "compound-diversity": Measure(pairwise.compound_diversity, True),
     "product-moment": Measure(pairwise.product_moment, False),
     "mutual-information": Measure(information.mutual_information, False),

@@ -1,6 +1,6 @@
 """Members' predictions beside the truth, with the counts that many measures share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.outputs import HeldOut, Outputs
-from ..core.sample import check_length
+from ..core.sample import _as_weights, check_length
 from ..data.labels import as_labels, positions
 from ..data.limits import require_memory
 from ..kernels.jit import Array
@@ -20,6 +20,7 @@ BLOCK = 8192
 class Record:
     outputs: Outputs
     truth: Array | None  # positions in the outputs' classes; past their end if no member knows it
+    weight: Array | None = None  # of each row, adding up to 1; None if all count equally
 
     @classmethod
     def of(cls, predictions: Any, y: Any = None) -> "Record":
@@ -41,6 +42,16 @@ class Record:
             )
         truth[unknown] = len(outputs.classes) + pd.factorize(labels[unknown])[0]
         return cls(outputs, truth)
+
+    def weighted(self, sample_weight: Any) -> "Record":
+        weight = _as_weights(sample_weight, self.n_rows)
+        if weight.min() == weight.max():
+            return self
+        return replace(self, weight=weight / weight.sum())
+
+    @cached_property
+    def row_shares(self) -> Array:
+        return np.full(self.n_rows, 1 / self.n_rows) if self.weight is None else self.weight
 
     @property
     def y(self) -> Array:
@@ -72,6 +83,15 @@ class Record:
         require_memory(
             80 * self.n_members**2, f"Comparing {self.n_members:,} members in pairs", "Use fewer."
         )
+        if self.weight is not None:  # differences of sums would miss an exact 0
+            right, wrong = ~self.wrong, self.wrong
+            first = together(right, wrong, self.weight)
+            return (
+                together(right, right, self.weight),
+                together(wrong, wrong, self.weight),
+                first,
+                first.T,
+            )
         neither = together(self.wrong, self.wrong)
         errors = np.diag(neither)
         first, second = errors - neither, errors[:, None] - neither
@@ -95,12 +115,16 @@ class Record:
         return float(value) if self.n_members > 1 else float("nan")
 
 
-def together(a: Array, b: Array) -> Array:
-    """Columns of `a` by columns of `b`: in how many rows both are true."""
+def together(a: Array, b: Array, weight: Array | None = None) -> Array:
+    """Columns of `a` by columns of `b`: in how many rows both are true, or those rows' weight."""
     counts = np.zeros((a.shape[1], b.shape[1]))
-    for start in range(0, len(a), BLOCK):  # float32 is twice as fast, and exact on such counts
-        left = a[start : start + BLOCK].astype(np.float32)
-        counts += left.T @ (left if b is a else b[start : start + BLOCK].astype(np.float32))
+    for start in range(0, len(a), BLOCK):
+        rows = slice(start, start + BLOCK)
+        if weight is None:  # float32 is twice as fast, and exact on such counts
+            left = a[rows].astype(np.float32)
+            counts += left.T @ (left if b is a else b[rows].astype(np.float32))
+        else:
+            counts += (a[rows].T * weight[rows]) @ b[rows].astype(np.float64)
     return counts
 
 

@@ -7,29 +7,23 @@ import pandas as pd
 
 from ..core.sample import check_length
 from ..data.labels import as_labels, positions
+from . import failures
 from .record import Record, ratio
 
 
 def entropy_measure(predictions: Any, y: Any = None) -> float:
     """How evenly right and wrong members split on a row, from 0 to 1. It has no logarithm."""
-    record = Record.of(predictions, y)
-    f, T = record.failures, record.n_members
-    return record.of_set(ratio(np.minimum(f, T - f).mean(), T // 2))
+    return _of_set(failures.entropy_measure, Record.of(predictions, y))
 
 
 def kw_variance(predictions: Any, y: Any = None) -> float:
     """Kohavi and Wolpert's variance of being right, from 0 to 0.25."""
-    record = Record.of(predictions, y)
-    f, T = record.failures, record.n_members
-    return record.of_set((f * (T - f)).mean() / T**2)
+    return _of_set(failures.kw_variance, Record.of(predictions, y))
 
 
 def interrater_kappa(predictions: Any, y: Any = None) -> float:
     """Agreement on being right, beyond what the mean accuracy explains."""
-    record = Record.of(predictions, y)
-    f, T = record.failures, record.n_members
-    error = f.mean() / T
-    return record.of_set(1 - ratio((f * (T - f)).mean() / T, (T - 1) * error * (1 - error)))
+    return _of_set(failures.interrater_kappa, Record.of(predictions, y))
 
 
 def difficulty(predictions: Any, y: Any = None, *, histogram: bool = False) -> Any:
@@ -38,25 +32,21 @@ def difficulty(predictions: Any, y: Any = None, *, histogram: bool = False) -> A
     With `histogram`, the number of rows on which 0, 1, ... T members are right.
     """
     record = Record.of(predictions, y)
-    right = record.n_members - record.failures
     if histogram:
+        right = record.n_members - record.failures
         counts = np.bincount(right.astype(np.intp), minlength=record.n_members + 1)
         return pd.Series(counts, name="rows").rename_axis("members right")
-    return record.of_set(np.var(right / record.n_members))
+    return _of_set(failures.difficulty, record)
 
 
 def generalized_diversity(predictions: Any, y: Any = None) -> float:
     """One minus the chance that a second member fails where a first does."""
-    record = Record.of(predictions, y)
-    f, T = record.failures, record.n_members
-    return record.of_set(1 - ratio((f * (f - 1)).mean(), (T - 1) * f.mean()))
+    return _of_set(failures.generalized_diversity, Record.of(predictions, y))
 
 
 def coincident_failure(predictions: Any, y: Any = None) -> float:
     """On rows where some member fails, the share of the others that do not."""
-    record = Record.of(predictions, y)
-    f, T = record.failures[record.failures > 0], record.n_members
-    return record.of_set(ratio((T - f).mean(), T - 1) if len(f) else 0)
+    return _of_set(failures.coincident_failure, Record.of(predictions, y))
 
 
 def gdb(first: Any, second: Any, y: Any = None) -> float:
@@ -95,3 +85,7 @@ def oracle(predictions: Any, y: Any = None) -> float:
     """The share of rows on which some member is right: a ceiling for any selector."""
     record = Record.of(predictions, y)
     return float((record.failures < record.n_members).mean())
+
+
+def _of_set(formula: failures.Formula, record: Record) -> float:
+    return record.of_set(formula(record.failures, record.n_members, np.mean))

@@ -1,0 +1,108 @@
+"""Kang's (2009) approximation of the members' joint distribution by d-th order dependence."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.parts import check_choice, check_count
+from ..core.roles import TIED
+from ..core.run import checkpoint
+from ..data.limits import TooLargeError
+from ..kernels.jit import Array
+from ..search.order import lowest
+from .information import Entropies
+from .record import Record
+
+MOST_FAMILIES = 500_000  # sets of a member and its parents
+STRUCTURES = ("information", "closeness")
+
+
+class Dependence(NamedTuple):
+    members: tuple[int, ...]  # parents come before their children
+    parents: tuple[tuple[int, ...], ...]  # of each of `members`
+    information: float  # U_d, the sum of I(E; L | parents). It may pass H(L)
+    closeness: float  # the sum of I(E; parents, L)
+
+
+def dependence_structure(
+    predictions: Any,
+    y: Any = None,
+    *,
+    order: int = 1,
+    structure: str = "information",
+    sample_weight: Any = None,
+) -> Dependence:
+    """Line the members up, and give each `order` parents among those before it.
+
+    `structure` says which of the result's two sums to maximise. For order 1 the maximum is exact;
+    above that, it is the best of a greedy search from each first member.
+
+    >>> said = [["a", "a", "a"], ["a", "a", "b"], ["b", "b", "a"], ["b", "b", "b"]]
+    >>> dependence_structure(said, list("aaab"), structure="closeness").parents
+    ((), (0,), (0,))
+    """
+    record = Record.of(predictions, y).weighted(sample_weight)
+    return best_structure(Entropies(record), range(record.n_members), order, structure)
+
+
+def best_structure(
+    entropies: Entropies, members: Sequence[int], order: int, structure: str
+) -> Dependence:
+    check_choice("structure", structure, STRUCTURES)
+    n, order = len(members), check_count("order", order, 0)
+    if order > 1 and comb(n, order + 1) > MOST_FAMILIES:
+        raise TooLargeError(
+            f"Order {order} over {n} members means {comb(n, order + 1):,} sets of a member and "
+            f"its parents, and the limit is {MOST_FAMILIES:,}. Lower the order, or use fewer."
+        )
+
+    def joint(places: Sequence[int]) -> tuple[float, float]:
+        return entropies.joint(tuple(members[i] for i in sorted(places)))
+
+    def terms(child: int, parents: tuple[int, ...]) -> tuple[float, float]:
+        """I(E; L | parents) and I(E; parents, L)."""
+        (given, given_class), (both, both_class) = joint(parents), joint((*parents, child))
+        left = both_class - given_class
+        return both - given - left, joint((child,))[0] - left
+
+    which = STRUCTURES.index(structure)
+
+    @cache
+    def gains(parents: tuple[int, ...]) -> Array:
+        return np.array([0 if i in parents else terms(i, parents)[which] for i in range(n)])
+
+    def grown(first: int) -> dict[int, tuple[int, ...]]:
+        checkpoint()
+        placed: dict[int, tuple[int, ...]] = {first: ()}
+        # Less what a member gives alone, a gain is symmetric, which makes this Prim's algorithm.
+        alone = gains(()) if order == 1 else 0
+        newest, top, source = first, np.zeros(n), np.zeros(n, np.intp)
+        offers: list[tuple[int, ...]] = []
+        while len(placed) < n:
+            if len(placed) <= order:  # a smaller set of parents is no longer lawful
+                top[:] = -np.inf
+            for others in combinations(list(placed)[:-1], min(order, len(placed)) - 1):
+                offers.append(tuple(sorted((*others, newest))))
+                gain = gains(offers[-1]) - alone
+                better = gain > top + TIED
+                top[better], source[better] = gain[better], len(offers) - 1
+            top[list(placed)] = -np.inf
+            newest = lowest(-top)
+            placed[newest] = offers[source[newest]]
+        return placed
+
+    if order == 0 or order >= n - 1:  # every line-up gives the same sums
+        found = [{i: tuple(range(i if order else 0)) for i in range(n)}]
+    else:
+        found = [grown(first) for first in range(1 if order == 1 else n)]
+    sums = np.array([np.sum([terms(*family) for family in one.items()], axis=0) for one in found])
+    chosen = lowest(-sums[:, which])
+    return Dependence(
+        tuple(members[i] for i in found[chosen]),
+        tuple(tuple(members[i] for i in parents) for parents in found[chosen].values()),
+        *sums[chosen].tolist(),
+    )

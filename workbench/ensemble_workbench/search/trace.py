@@ -1,0 +1,75 @@
+"""The path of a search, in one form for every search."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..kernels.jit import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Trace:
+    """A score for each step, and the step whose answer was kept."""
+
+    step: str  # what one step is, such as "generation"
+    criterion: str  # what the scores measure
+    higher_is_better: bool
+    scores: Array  # NaN where the criterion has no value
+    chosen: int
+    sizes: Array | None = None  # how many members each step holds, in a search for members
+    packed: Array | None = None  # which ones, eight to a byte
+    n_members: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        step: str,
+        criterion: str,
+        scores: Any,
+        subsets: Any = None,
+        *,
+        chosen: int = -1,
+        higher_is_better: bool = False,
+    ) -> "Trace":
+        """`subsets` is steps by members, of booleans."""
+        scores = np.array(scores, np.float64)
+        marks = None if subsets is None else np.asarray(subsets, bool)
+        return cls(
+            step=step,
+            criterion=criterion,
+            higher_is_better=higher_is_better,
+            scores=np.where(np.isfinite(scores), scores, np.nan),
+            chosen=int(chosen) % len(scores),
+            sizes=None if marks is None else marks.sum(axis=1, dtype=np.int32),
+            packed=None if marks is None else np.packbits(marks, axis=1),
+            n_members=0 if marks is None else marks.shape[1],
+        )
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __repr__(self) -> str:
+        return f"Trace({self.criterion} by {self.step}, {len(self)} steps)"
+
+    @property
+    def subsets(self) -> Array:
+        """Steps by members: whether that step holds the member."""
+        if self.packed is None:
+            raise AttributeError("This search was not over subsets of the members.")
+        return np.unpackbits(self.packed, axis=1, count=self.n_members).astype(bool)
+
+    @property
+    def members(self) -> Array:
+        """The positions of the members at the chosen step."""
+        return np.flatnonzero(self.subsets[self.chosen])
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each step: its `score`, the `best` so far, its `size`, and if `chosen`."""
+        better = np.fmax if self.higher_is_better else np.fmin
+        columns = {"score": self.scores, "best": better.accumulate(self.scores)}
+        if self.sizes is not None:
+            columns["size"] = self.sizes
+        columns["chosen"] = np.arange(len(self)) == self.chosen
+        return pd.DataFrame(columns).rename_axis(self.step)

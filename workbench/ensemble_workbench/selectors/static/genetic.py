@@ -1,0 +1,112 @@
+"""Subsets chosen by a genetic search, with one bit for each member."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...analysis.criteria import criterion_of
+from ...core.outputs import HeldOut
+from ...core.parts import check_count, parameters
+from ...core.roles import TIED
+from ...core.run import Run
+from ...kernels.jit import Array
+from ...search.genetic import Bits, breed
+from ...search.order import fronts, ranked
+from ...search.trace import Trace
+from .base import Search, best_alone, record_of
+
+
+@parameters
+class GASelection(Search):
+    """Evolve subsets towards the lowest criterion, the smaller on ties (Kuncheva & Jain 2000).
+
+    The first population holds the whole pool, and the best member alone. `trace_` has each
+    generation's best subset.
+
+    Parameters
+    ----------
+    criterion : one of `analysis.CRITERIA`, or a function of a subset's outputs and the labels.
+    max_size : the most members to keep; None for no limit.
+    population : subsets in each generation.
+    generations : how many to breed.
+    """
+
+    criterion: Any = "vote-error"
+    max_size: int | None = None
+    population: int = 50
+    generations: int = 50
+
+    def search(self, held: HeldOut, run: Run) -> Trace:
+        criterion, n = criterion_of(self.criterion, record_of(held)), len(held.names)
+        most = None if self.max_size is None else check_count("max_size", self.max_size)
+        leaders = [
+            (-now.fitness[0, 0], now.individuals[0].copy())
+            for now in breed(
+                lambda subsets: -np.column_stack([criterion.scores(subsets), subsets.sum(axis=1)]),
+                Bits(n, least=1, most=most),
+                run.generator(),
+                starts=[np.ones(n, bool), best_alone(held)],
+                population=self.population,
+                generations=self.generations,
+            )
+        ]
+        return Trace.of("generation", criterion.name, *zip(*leaders, strict=True))
+
+
+@parameters
+class MultiCriteriaGA(Search):
+    """Evolve subsets that are good on several criteria at once (Löfström et al. 2008).
+
+    From the last front it keeps the subset with the best mean of the objectives, each scaled from 0
+    to 1 over that front. `trace_` has that subset of each generation, with its first objective.
+
+    After fitting, `population_` holds the last generation's distinct subsets as lines of booleans,
+    by front and then least crowded first. `scores_` has their objectives, `fronts_` their front
+    numbers, and `front_` is those of front 0.
+
+    Parameters
+    ----------
+    objectives : some of `analysis.CRITERIA`. The authors' four are "vote-error", "mean-error",
+        "double-fault" and "difficulty".
+    min_size : the fewest members to keep, if the pool has as many.
+    population : subsets in each generation.
+    generations : how many to breed.
+    """
+
+    objectives: Sequence[Any] = ("vote-error", "mean-error")
+    min_size: int = 2
+    population: int = 50
+    generations: int = 50
+
+    def search(self, held: HeldOut, run: Run) -> Trace:
+        names = [self.objectives] if isinstance(self.objectives, str) else self.objectives
+        if not isinstance(names, Sequence) or not names:
+            raise ValueError(f"objectives must list at least one criterion, not {names!r}.")
+        record, n = record_of(held), len(held.names)
+        criteria = [criterion_of(name, record) for name in names]
+        leaders = []
+        for subsets, fitness in breed(
+            lambda subsets: -np.column_stack([one.scores(subsets) for one in criteria]),
+            Bits(n, least=min(check_count("min_size", self.min_size), n)),
+            run.generator(),
+            population=self.population,
+            generations=self.generations,
+            pareto=True,
+        ):
+            self.population_, self.scores_, self.fronts_ = subsets, -fitness, fronts(-fitness)
+            chosen = compromise(self.scores_[self.fronts_ == 0], self.front_.sum(axis=1))
+            leaders.append((self.scores_[chosen, 0], subsets[chosen]))
+        return Trace.of("generation", criteria[0].name, *zip(*leaders, strict=True))
+
+    @property
+    def front_(self) -> Array:
+        return self.population_[self.fronts_ == 0]
+
+
+def compromise(scores: Array, sizes: Array) -> int:
+    """The line with the lowest mean of its min-max scaled scores; the smallest on ties."""
+    scores = np.nan_to_num(scores, posinf=1e300)
+    spread = np.ptp(scores, axis=0)
+    scaled = (scores - scores.min(axis=0)) / np.where(spread > TIED, spread, np.inf)
+    return int(ranked(scaled.mean(axis=1), sizes)[0])
