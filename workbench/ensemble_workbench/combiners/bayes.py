@@ -5,17 +5,17 @@ import pandas as pd
 
 from ..core.outputs import HeldOut, Outputs, weighted_totals
 from ..core.parts import check_number, parameters
+from ..core.roles.combiner import of_winner
 from ..core.run import Run
 from ..core.sample import Sample
 from ..kernels.jit import Array
-from .linear import Additive, class_index, of_winner
+from .linear import Additive, class_index
 
 
 class Bayesian(Additive):
     """The response is log P(c) plus a log-likelihood for each member."""
 
     alpha: float
-    priors_: Array
 
     def check(self, sample: Sample) -> None:
         check_number("alpha", self.alpha)
@@ -55,7 +55,6 @@ class CIAB(Bayesian):
             np.bincount(votes * n_classes + sample.y, sample.weight, n_classes**2)
             for votes in held.votes.T
         ]
-        self.priors_ = sample.priors
         # Members by their labels by true classes.
         self.tables_ = smoothed(
             np.reshape(counts, (-1, n_classes, n_classes)), sample.class_weights, self.alpha

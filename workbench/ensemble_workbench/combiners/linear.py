@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..core.outputs import Outputs
 from ..core.roles import Stacker
+from ..core.roles.combiner import of_winner
 from ..kernels.jit import Array
 
 
@@ -42,11 +43,6 @@ class Additive(Stacker):
         intercept = np.broadcast_to(self.intercepts()[winner, None], terms.shape)
         response = terms.sum(axis=1, keepdims=True) + intercept
         return {"term": terms, "intercept": intercept, "response": response}
-
-
-def of_winner(values: Array, winner: Array) -> Array:
-    """From rows by members by classes, each row's values for its `winner` class."""
-    return values[np.arange(len(winner)), :, winner]
 
 
 def class_index(classes: Array) -> pd.Index:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.tree import DecisionTreeClassifier
 
 from ..data.memo import Once
 from ..data.rows import Rows
@@ -78,6 +79,8 @@ class Members:
             names=self.names,
             n_rows=len(rows),
             get_proba=lambda: self._ask("proba_of", rows),
+            get_coverage=lambda: np.column_stack([_coverage(one, rows) for one in self.fitted]),
+            get_pairs=lambda: self._ask("pairs_of", rows),
             rows=rows,
             priors=self.priors,
         )
@@ -100,3 +103,17 @@ class Members:
             checkpoint()
             answers.append(getattr(member, method)(rows))
         return np.stack(answers, axis=1)
+
+
+def _coverage(member: Member, rows: Rows) -> Array:
+    """For a tree, the share of its training rows in each row's leaf."""
+    if isinstance(member, Guest):
+        if isinstance(member.estimator, DecisionTreeClassifier):
+            sizes = member.estimator.tree_.weighted_n_node_samples
+            return sizes[member.call("apply", rows)] / sizes[0]
+    elif (shares := getattr(member, "coverage_", None)) is not None and (
+        tree := member.as_forest()
+    ) is not None:
+        nodes = tree._replace(leaf=np.arange(len(tree.leaf), dtype=np.int32))
+        return shares[nodes.leaves(rows.matrix)[:, 0]].astype(np.float64)
+    return np.full(len(rows), np.nan)

@@ -11,6 +11,7 @@ from ..data.labels import as_labels, number_labels, positions
 from ..data.limits import require_memory
 from ..data.memo import Once
 from ..data.rows import Rows
+from ..data.schema import Schema
 from ..kernels.jit import Array, read_only
 from ..kernels.tally import tally
 from .sample import Sample
@@ -29,7 +30,12 @@ class Outputs:
     get_proba: Callable[[], Array]
     get_votes: Callable[[], Array] | None = None  # None: each member votes for its top class
     get_blend: Callable[[Array], Array] | None = None  # sums probabilities without storing them
+    # Rows by members: the share of a tree's training rows in the leaf that answers; else NaN.
+    get_coverage: Callable[[], Array] | None = None
+    # Rows by members by pairs of classes, from members that were trained pair by pair.
+    get_pairs: Callable[[], Array] | None = None
     rows: Rows | None = None
+    has_features: bool = True  # False if `rows` only stand in for a table that was not given
     priors: Array | None = None  # class shares of the members' training rows
 
     @staticmethod
@@ -126,6 +132,17 @@ class Outputs:
         require_proba_memory(*self.shape)
         return Once(lambda: read_only(self.get_proba()))
 
+    @property
+    def coverage(self) -> Array:
+        return np.full(self.shape[:2], np.nan) if self.get_coverage is None else self.get_coverage()
+
+    @cached_property
+    def pairs(self) -> Array:
+        """The chance of the first class of each pair (i, j), i < j, as against the second."""
+        if self.get_pairs is None:
+            raise ValueError("These outputs are not from members that were trained pair by pair.")
+        return read_only(self.get_pairs())
+
     def one_hot(self) -> Array:
         """Rows by members by classes: 1 for the class that the member votes for."""
         require_proba_memory(*self.shape)
@@ -149,19 +166,49 @@ class Outputs:
             get_votes=lambda: self.votes[:, members],
             get_proba=lambda: self.proba[:, members],
             get_blend=None,
+            get_coverage=lambda: self.coverage[:, members],
+            get_pairs=lambda: self.pairs[:, members],
         )
 
     def with_proba(self, proba: Array) -> Self:
         return replace(self, get_proba=lambda: proba, get_votes=None, get_blend=None)
 
-    def held_out(self, y: Any, X: Any = None, sample_weight: Any = None) -> "HeldOut":
+    def muted(self, member: int) -> Self:
+        """These outputs, with one member giving every class the same probability."""
+
+        def flat(values: Array, level: float) -> Array:
+            values = values.copy()
+            values[:, member] = level
+            return values
+
+        muted = self.with_proba(flat(self.proba, 1 / len(self.classes)))
+        return replace(muted, get_pairs=lambda: flat(self.pairs, 0.5))
+
+    def with_features(self, X: Any) -> Self:
+        """These outputs with the table of their rows, for the methods that look at it."""
+        rows = Rows.of(X)
+        if len(rows) != self.n_rows:
+            raise ValueError(f"X has {len(rows)} rows and the outputs {self.n_rows}.")
+        return replace(self, rows=rows, has_features=True)
+
+    def features(self, schema: Schema) -> Rows:
+        """The rows, encoded as those that a method learnt from."""
+        if self.rows is None or not self.has_features:
+            raise ValueError("This method looks at the rows' features too. Pass them as X.")
+        return self.rows if self.rows.schema is schema else Rows.of(self.rows.table, schema)
+
+    def held_out(
+        self, y: Any, X: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> "HeldOut":
         """These outputs with the true labels, for rows that the members did not train on."""
-        X = np.zeros((self.n_rows, 1)) if X is None else X
-        sample = Sample.of(X, y, sample_weight)
+        if X is None and self.rows is not None and self.has_features:
+            X = self.rows.table
+        sample = Sample.of(np.zeros((self.n_rows, 1)) if X is None else X, y, sample_weight, groups)
         if len(sample.rows.source) != self.n_rows:
             raise ValueError(f"X has {len(sample.rows.source)} rows and the outputs {self.n_rows}.")
         _known(sample.classes, self.classes)
-        return HeldOut.join([self], sample.rows.index, sample.with_classes(self.classes))
+        held = HeldOut.join([self], sample.rows.index, sample.with_classes(self.classes))
+        return replace(held, has_features=X is not None)
 
     def _lines(self, weights: Array | None) -> Array:
         n_rows, n_members, _ = self.shape
@@ -176,6 +223,7 @@ class HeldOut(Outputs):
     """Outputs on rows that the members did not train on, with those rows as a `sample`."""
 
     sample: Sample
+    seen: bool = False  # the exception: these are all the rows that the pool was given
 
     @classmethod
     def join(cls, parts: Sequence[Outputs], order: Array, sample: Sample) -> "HeldOut":
@@ -190,10 +238,17 @@ class HeldOut(Outputs):
             n_rows=len(sample),
             get_votes=lambda: joined([part.votes for part in parts]),
             get_proba=lambda: joined([part.proba for part in parts]),
+            get_coverage=lambda: joined([part.coverage for part in parts]),
+            get_pairs=lambda: joined([part.pairs for part in parts]),
             rows=sample.rows,
             priors=sample.priors,
             sample=sample,
         )
+
+    def take(self, rows: Array) -> "HeldOut":
+        """The record of some of the rows."""
+        part = HeldOut.join([self], rows, self.sample.take(rows))
+        return replace(part, has_features=self.has_features)
 
     @cached_property
     def hits(self) -> Array:

@@ -1,14 +1,18 @@
 """The third role: combine what the members say."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.exceptions import NotFittedError
 
 from ...kernels.jit import Array
 from ..outputs import HeldOut, Outputs
 from ..run import Run
+from ..threads import one_blas_thread
+from .pool import Pool
 from .stage import Stage
 
 
@@ -16,7 +20,8 @@ class Combiner(Stage, ABC):
     """Turns members' outputs into class scores.
 
     `fit`, `predict` and `predict_proba` take `Outputs`, or predictions that were made elsewhere:
-    rows by members of labels, or rows by members by classes of probabilities.
+    rows by members of labels, or rows by members by classes of probabilities. The few that look at
+    the features take those as `X`.
     """
 
     @property
@@ -27,6 +32,10 @@ class Combiner(Stage, ABC):
     @abstractmethod
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
         """Rows by classes. `weights` is one per member, or rows by members."""
+
+    def adapt(self, pool: Pool) -> Pool:
+        """The pool, as it needs the members trained."""
+        return pool
 
     def needed(self) -> Array | None:
         """After `fit`, the members that it reads, if not all. An ensemble drops the others."""
@@ -39,35 +48,91 @@ class Combiner(Stage, ABC):
     def _fit(self, held: HeldOut | None, run: Run) -> None:
         """A fixed rule has nothing to learn."""
 
-    def fit(self, outputs: Any = None, y: Any = None, run: Run | None = None) -> Self:
+    def fit(
+        self,
+        outputs: Any = None,
+        y: Any = None,
+        run: Run | None = None,
+        *,
+        X: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+    ) -> Self:
         """Learn from a `HeldOut` record, or from predictions and the true labels `y`."""
         if isinstance(y, Run):  # a record carries its labels, so the run may come second
             y, run = None, y
         if y is not None:
-            outputs = Outputs.of(outputs, y=y).held_out(y)
+            outputs = Outputs.of(outputs, y=y).held_out(y, X, sample_weight, groups)
         elif not isinstance(outputs, Outputs | None):
             raise TypeError("fit takes the members' predictions and then the true labels, y.")
         held = outputs if isinstance(outputs, HeldOut) else None
-        self._fit(held, run or Run(0))
+        vars(self).pop("member_names_", None)  # a fit that fails must not leave the last in use
+        with one_blas_thread():
+            self._fit(held, run or Run(0))
         if held is not None:
-            self.classes_, self.member_names_ = held.classes, held.names
+            self.classes_, self.priors_ = held.classes, held.sample.priors
+            self.member_names_ = held.names
         return self
 
-    def read(self, outputs: Any) -> Outputs:
-        """Predictions as `Outputs`, with the classes and member names that `fit` met."""
-        if isinstance(outputs, Outputs):
-            return outputs
-        return Outputs.of(
-            outputs, getattr(self, "classes_", None), getattr(self, "member_names_", None)
-        )
+    def read(self, outputs: Any, X: Any = None) -> Outputs:
+        """Predictions as `Outputs`, with the classes, member names and priors that `fit` met."""
+        if not isinstance(outputs, Outputs):
+            known = (getattr(self, name, None) for name in ("classes_", "member_names_"))
+            outputs = Outputs.of(outputs, *known)
+        if outputs.priors is None and hasattr(self, "priors_"):
+            outputs = replace(outputs, priors=self.priors_)
+        return outputs if X is None else outputs.with_features(X)
 
-    def predict_proba(self, outputs: Any, weights: Array | None = None) -> Array:
+    def predict_proba(self, outputs: Any, weights: Array | None = None, *, X: Any = None) -> Array:
         """The scores, clipped at 0 and normalised; all zero becomes uniform."""
-        return normalised(self.combine(self.read(outputs), weights))
+        return normalised(self.combine(self.read(outputs, X), weights))
 
-    def predict(self, outputs: Any, weights: Array | None = None) -> Array:
-        outputs = self.read(outputs)
+    def predict(self, outputs: Any, weights: Array | None = None, *, X: Any = None) -> Array:
+        outputs = self.read(outputs, X)
         return self.decide(self.predict_proba(outputs, weights), outputs.classes)
+
+    def explain(self, outputs: Any, weights: Array | None = None, *, X: Any = None) -> pd.DataFrame:
+        """Who decided each row, and with what weight. Indexed by row and member."""
+        outputs = self.own(self.read(outputs, X))
+        winner = self.predict_proba(outputs, weights).argmax(axis=1)
+        return self.lines(outputs, weights, winner, {}).set_index(["row", "member"])
+
+    def lines(
+        self, outputs: Outputs, weights: Array | None, winner: Array, more: dict[str, Array]
+    ) -> pd.DataFrame:
+        """The table of `explain`, with `more` columns of rows by members."""
+        n_rows, n_members, _ = outputs.shape
+        columns = {
+            "vote": outputs.classes[outputs.votes],
+            "support": of_winner(outputs.proba, winner),
+            "weight": self.credit(outputs, weights, winner),
+        }
+        columns |= self.details(outputs, weights, winner) | more
+        columns["prediction"] = outputs.classes[winner, None]
+        place = {
+            "row": np.repeat(np.arange(n_rows), n_members),
+            "member": np.tile(np.array(outputs.names, dtype=object), n_rows),
+        }
+        spread = {k: np.broadcast_to(v, (n_rows, n_members)).ravel() for k, v in columns.items()}
+        return pd.DataFrame(place | spread)
+
+    def own(self, outputs: Any) -> Outputs:
+        """The outputs of the members that it reads, once they are known to be the right ones."""
+        outputs = self.read(outputs)
+        if not self.trained:
+            return outputs
+        if not hasattr(self, "member_names_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        names, needed = self.member_names_, self.needed()
+        if needed is not None:
+            if outputs.names == names and len(needed) < len(names):
+                outputs = outputs.select(needed)
+            names = tuple(names[t] for t in needed)
+        if outputs.names != names or outputs.classes.tolist() != self.classes_.tolist():
+            raise ValueError(
+                "These outputs have other members or classes than those it learnt from."
+            )
+        return outputs
 
     def decide(self, proba: Array, classes: Array) -> Array:
         return classes.take(proba.argmax(axis=1))
@@ -106,33 +171,25 @@ class Stacker(Combiner):
             raise ValueError(f"{type(self).__name__} sets its own weights, and takes no others.")
         return self.scores(self.own(outputs))
 
-    def own(self, outputs: Any) -> Outputs:
-        """The outputs of the members that it reads, once they are known to be the right ones."""
-        if not hasattr(self, "member_names_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        outputs, names, needed = self.read(outputs), self.member_names_, self.needed()
-        if needed is not None:
-            if outputs.names == names and len(needed) < len(names):
-                outputs = outputs.select(needed)
-            names = tuple(names[t] for t in needed)
-        if outputs.names != names or outputs.classes.tolist() != self.classes_.tolist():
-            raise ValueError(
-                "These outputs have other members or classes than those it learnt from."
-            )
-        return outputs
-
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         """How far the winner's probability falls when a member says nothing (a uniform output)."""
         rows = np.arange(outputs.n_rows)
-        full, falls = self.predict_proba(outputs)[rows, winner], []
-        for member in range(len(outputs.names)):
-            proba = outputs.proba.copy()
-            proba[:, member] = 1 / len(outputs.classes)
-            falls.append(full - self.predict_proba(outputs.with_proba(proba))[rows, winner])
-        return np.column_stack(falls)
+        muted = [
+            self.predict_proba(outputs.muted(t))[rows, winner] for t in range(len(outputs.names))
+        ]
+        return self.predict_proba(outputs)[rows, winner, None] - np.column_stack(muted)
+
+
+def of_winner(values: Array, winner: Array) -> Array:
+    """From rows by members by classes, each row's values for its `winner` class."""
+    return values[np.arange(len(winner)), :, winner]
 
 
 def normalised(scores: Array) -> Array:
-    scores = np.maximum(scores, 0)
-    scores[~scores.any(axis=1)] = 1
-    return scores / scores.sum(axis=1, keepdims=True)
+    """Along the last axis: negative values become 0, all zero becomes equal, and they sum to 1."""
+    scores = np.maximum(scores, 0.0)
+    total = scores.sum(axis=-1, keepdims=True)
+    if not total.all():
+        scores = scores + (total == 0)
+        total = scores.sum(axis=-1, keepdims=True)
+    return scores / total
