@@ -1,58 +1,93 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import LinearSVC
 
+from ensemble_workbench.kernels.boxes import Boxes
 from ensemble_workbench.kernels.hinge import fit_hinge
+from ensemble_workbench.kernels.nearest import Distinct
 from ensemble_workbench.kernels.neighbours import build_index
+from ensemble_workbench.kernels.scan import Scan
 from ensemble_workbench.kernels.tally import count_hits, leading_hits, tally
 
 seeds = st.integers(0, 2**31)
 
 
-def by_definition(points, queries, k):
-    squared = ((queries[:, None] - points) ** 2).sum(axis=2)
-    order = np.argsort(squared, axis=1, kind="stable")[:, :k]
-    return order, np.sqrt(np.take_along_axis(squared, order, axis=1))
+def by_definition(points, queries, k, metric="euclidean"):
+    distance = cdist(queries, points, metric.replace("manhattan", "cityblock"))
+    order = np.argsort(distance, axis=1, kind="stable")[:, :k]
+    return order, np.take_along_axis(distance, order, axis=1)
 
 
-@given(
-    seeds, st.sampled_from([1, 3, 33, 1100]), st.integers(1, 12), st.integers(1, 9), st.booleans()
-)
-def test_neighbours_are_exact_with_ties_by_row(seed, n_points, n_columns, k, on_grid):
-    rng = np.random.default_rng(seed)
-    draw = (
-        (lambda n: rng.integers(3, size=(n, n_columns)) * 1.0)
-        if on_grid
-        else (lambda n: rng.normal(size=(n, n_columns)))
+def search(how, points, queries, k):
+    """One search by name, whichever the index would choose."""
+    index, distinct = build_index(points), Distinct.of(points)
+    if how == "manhattan":
+        return index.nearest(queries, k, how), by_definition(points, queries, k, how)
+    vars(index)["_euclidean"] = Scan.of(distinct) if how == "scan" else Boxes.of(distinct, False)
+    return index.nearest(queries, k), by_definition(points, queries, k)
+
+
+DRAWS = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "grid": lambda rng, shape: rng.integers(3, size=shape) * 1.0,
+    "sparse": lambda rng, shape: (rng.random(shape) < 0.1) * 1.0,
+    "equal": lambda rng, shape: np.ones(shape),
+}
+
+
+@pytest.mark.parametrize("how", ["scan", "boxes", "manhattan"])
+class TestNeighbours:
+    @given(
+        seeds,
+        st.sampled_from([1, 3, 33, 1100, 2500]),
+        st.sampled_from([1, 2, 5, 12, 40]),
+        st.sampled_from([1, 2, 7, 40]),
+        st.sampled_from(list(DRAWS)),
     )
-    points, queries = draw(n_points), draw(140)
-    found, distance = build_index(points).nearest(queries, k)
-    expected, expected_distance = by_definition(points, queries, k)
-    np.testing.assert_array_equal(found, expected)
-    np.testing.assert_allclose(distance, expected_distance)
+    def test_they_are_exact_with_ties_by_row(self, how, seed, n_points, n_columns, k, kind):
+        rng = np.random.default_rng(seed)
+        points, queries = (DRAWS[kind](rng, (n, n_columns)) for n in (n_points, 70))
+        found, expected = search(how, points, queries, k)
+        np.testing.assert_array_equal(found[0], expected[0])
+        np.testing.assert_allclose(found[1], expected[1])
 
+    def test_over_more_branches_than_one_block_holds(self, how):
+        rng = np.random.default_rng(0)
+        found, expected = search(how, rng.normal(size=(40_000, 2)), rng.normal(size=(20, 2)), 5)
+        np.testing.assert_array_equal(found[0], expected[0])
 
-@pytest.mark.parametrize(
-    ("offset", "outlier", "unit"), [(1e9, 0, 1), (0, 1e12, 1), (0, 0, 1e-30), (0, 0, 1e40)]
-)
-def test_neighbours_stay_exact_where_float32_is_not(offset, outlier, unit):
-    rng = np.random.default_rng(0)
-    points, queries = (
-        unit * rng.normal(size=(500, 4)) + offset,
-        unit * rng.normal(size=(50, 4)) + offset,
+    @pytest.mark.parametrize(
+        ("offset", "outlier", "unit"), [(1e9, 0, 1), (0, 1e12, 1), (0, 0, 1e-30), (0, 0, 1e40)]
     )
-    points[0] += outlier
-    np.testing.assert_array_equal(
-        build_index(points).nearest(queries, 5)[0], by_definition(points, queries, 5)[0]
-    )
+    def test_they_stay_exact_where_float32_is_not(self, how, offset, outlier, unit):
+        rng = np.random.default_rng(0)
+        points, queries = (unit * rng.normal(size=(n, 4)) + offset for n in (500, 50))
+        points[0] += outlier
+        found, expected = search(how, points, queries, 5)
+        np.testing.assert_array_equal(found[0], expected[0])
+
+    @pytest.mark.parametrize("far", [1e140, 1e308, np.inf, np.nan])
+    def test_a_query_far_outside_still_gets_distinct_neighbours(self, how, far):
+        (found, _), _ = search(how, np.eye(3) * 1e-200, np.full((1, 3), far), 3)
+        assert found.tolist() == [[0, 1, 2]]
 
 
-def test_a_query_far_outside_still_gets_distinct_neighbours():
-    found, _ = build_index(np.eye(3) * 1e-200).nearest(np.full((1, 3), 1e140), 3)
-    assert sorted(found[0]) == [0, 1, 2]
+@pytest.mark.parametrize(("n_columns", "kind"), [(3, Boxes), (30, Scan)])
+def test_the_index_takes_the_cheaper_search_and_pickles_without_it(n_columns, kind):
+    index = build_index(np.random.default_rng(0).normal(size=(3000, n_columns)))
+    assert isinstance(index._euclidean, kind)
+    assert list(vars(pickle.loads(pickle.dumps(index)))) == ["points"]
+
+
+def test_queries_of_another_width_are_refused():
+    with pytest.raises(ValueError, match="Cannot search"):
+        build_index(np.eye(3)).nearest(np.eye(2), 1)
 
 
 def test_neighbours_are_scikit_learns():

@@ -1,4 +1,4 @@
-"""Two operations that processors have and Numba's NumPy does not."""
+"""Operations that processors have and Numba's NumPy does not."""
 
 from typing import Any
 
@@ -17,6 +17,16 @@ def count_bits(typing_context: Any, word: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return word(word), generate
+
+
+@intrinsic
+def first_bit(typing_context: Any, word: Any) -> Any:
+    """`first_bit(word)`: the position of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return numba.intp(numba.uint64), generate
 
 
 @intrinsic

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .jit import Array, kernel, read_only, unsigned
+from .jit import Array, kernel, read_only, signed, step, unsigned
 
-BLOCK = 256  # rows that stay in cache while every tree visits them
+BLOCK = 128  # rows that stay in cache while every tree visits them
+STEPS = 4  # taken before the rows that have reached a leaf are set aside
 
 
 class Forest(NamedTuple):
@@ -101,35 +102,41 @@ def _walk(
     feature: Array, threshold: Array, missing_right: Array, left: Array, leaf: Array,
     roots: Array, matrix: Array,
 ) -> Array:  # fmt: skip
-    n_rows = len(matrix)
+    n_rows, n_columns = matrix.shape
     leaves = np.empty((n_rows, len(roots)), np.int32)
-    at, waiting = np.empty(BLOCK, np.uint32), np.empty(BLOCK + 1, np.uint32)
+    at, waiting = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     for start in range(0, n_rows, BLOCK):
-        block = matrix[start : start + BLOCK]
+        block, reached = matrix[start : start + BLOCK].ravel(), leaves[start : start + BLOCK]
         # Looking for gaps pays only if many trees can then skip the test for them.
-        gaps = len(roots) < matrix.shape[1]
+        gaps = len(roots) < n_columns
         if not gaps:
-            for value in block.ravel():
+            for value in block:
                 gaps |= value != value
-        for tree in range(len(roots)):
-            root, n_waiting = unsigned(roots[tree]), len(block)
-            for row in range(len(block)):
+        for t, root in enumerate(roots):
+            tree = feature[root:], threshold[root:], missing_right[root:], left[root:]
+            n_waiting, own_leaf = len(reached), leaf[root:]
+            for row in range(n_waiting):
                 at[row], waiting[row] = 0, row
             # All rows take one step at a time, so that their waits for memory overlap.
             while n_waiting:
+                for _ in range(STEPS - 1):
+                    for i in range(n_waiting):
+                        at[i] = _down(tree, at[i], block, waiting[i] * unsigned(n_columns), gaps)
+                kept = unsigned(0)
                 for i in range(n_waiting):
                     row = waiting[i]
-                    node = root + at[row]
-                    value = block[row, feature[node]]
-                    right = value > threshold[node]
-                    if gaps:
-                        right |= (value != value) & missing_right[node]
-                    at[row] = left[node] + right
-                n_before, n_waiting = n_waiting, 0
-                for i in range(n_before):
-                    row = waiting[i]
-                    waiting[unsigned(n_waiting)] = row
-                    n_waiting += left[root + at[row]] != at[row]
-            for row in range(len(block)):
-                leaves[unsigned(start + row), tree] = leaf[root + at[row]]
+                    node = _down(tree, at[i], block, row * unsigned(n_columns), gaps)
+                    at[kept], waiting[kept], reached[row, t] = node, row, own_leaf[node]
+                    kept += unsigned(tree[3][node] != node)
+                n_waiting = signed(kept)
     return leaves
+
+
+@step
+def _down(tree: tuple[Array, ...], node: int, block: Array, start: int, gaps: bool) -> int:
+    feature, threshold, missing_right, left = tree
+    value = block[start + feature[node]]
+    right = value > threshold[node]
+    if gaps:
+        right |= (value != value) & missing_right[node]
+    return unsigned(left[node]) + unsigned(right)

@@ -1,0 +1,110 @@
+"""`LANES` float32 values that a kernel holds in registers and works on at once.
+
+They take `+`, `-` and `*`. An array that is loaded or stored must reach `LANES` past the
+start, which counts from its first element whatever its shape.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from .bits import LANES
+
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class Lanes(numba.types.Type):
+    pass
+
+
+lanes = Lanes("Lanes")
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, front: Any) -> None:
+        super().__init__(manager, front, VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typing_context: Any, values: Any, start: Any) -> Any:
+    """`load(values, start)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return lanes(values, numba.intp), generate
+
+
+@intrinsic
+def store(typing_context: Any, values: Any, start: Any, vector: Any) -> Any:
+    """`store(values, start, vector)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return numba.void(values, numba.intp, lanes), generate
+
+
+@intrinsic
+def spread(typing_context: Any, value: Any) -> Any:
+    """`spread(value)`: the value in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        single = builder.insert_element(VECTOR(None), arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return lanes(numba.float32), generate
+
+
+@intrinsic
+def least(typing_context: Any, vector: Any) -> Any:
+    """`least(vector)`: the smallest lane. None may be NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.FloatType(), [VECTOR])
+        name = f"llvm.vector.reduce.fmin.v{LANES}f32"
+        reduce = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(reduce, arguments, fastmath=["nnan"])
+
+    return numba.float32(lanes), generate
+
+
+@intrinsic
+def at_most(typing_context: Any, vector: Any, limit: Any) -> Any:
+    """`at_most(vector, limit)`: a bit for each lane, set unless it is over that of the limit."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_unordered("<=", *arguments), ir.IntType(LANES))
+        return builder.zext(bits, ir.IntType(64))
+
+    return numba.uint64(lanes, lanes), generate
+
+
+def _pairwise(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    def typed(typing_context: Any, first: Any, second: Any) -> Any:
+        return lanes(lanes, lanes), lambda context, builder, signature, both: emit(builder, *both)
+
+    return intrinsic(typed)
+
+
+def _operator(symbol: Any, instruction: str) -> None:
+    apply = _pairwise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == lanes else None)
+
+
+larger = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+smaller = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_operator(operator.add, "fadd")
+_operator(operator.sub, "fsub")
+_operator(operator.mul, "fmul")
