@@ -27,10 +27,6 @@ WORDS = np.array(["ant", "bee", "cow"])
 OTHERS = {
     "xgboost": XGBClassifier(n_estimators=5, n_jobs=1),
     "lightgbm": LGBMClassifier(n_estimators=8, min_child_samples=3, verbose=-1, n_jobs=1),
-    "by name": make_pipeline(
-        make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["colour"])),
-        LogisticRegression(),
-    ),
     "numbers only": make_pipeline(StandardScaler(), LogisticRegression()),
     "no probabilities": make_pipeline(StandardScaler(), LinearSVC()),
 }
@@ -43,6 +39,13 @@ class TestUnfitted:
         X, y = messy()
         y[0] = "rare"
         assert around(id, OTHERS[name]).fit(X, y).score(*messy(seed=1)) > 0.85
+
+    def test_picks_its_columns_by_name(self, id):
+        X, y = messy()
+        y[0] = "rare"
+        colour = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["colour"]))
+        model = around(id, make_pipeline(colour, LogisticRegression()))
+        assert model.fit(X, y).score(*messy(seed=1)) > 0.85
 
     @pytest.mark.filterwarnings("ignore:The first member's error")
     def test_gets_the_table_and_labels_as_given(self, id):

@@ -135,7 +135,8 @@ def test_a_row_gets_one_answer_alone_in_a_batch_and_in_blocks(id, monkeypatch):
     alone = np.vstack([model.predict_proba(new[i : i + 1]) for i in range(25)])
     np.testing.assert_allclose(alone, batch[:25], atol=1e-9)
     monkeypatch.setattr(members, "BLOCK_CELLS", 1)
-    np.testing.assert_allclose(model.set_params(n_jobs=2).predict_proba(new), batch, atol=1e-9)
+    model.n_jobs = 2
+    np.testing.assert_allclose(model.predict_proba(new), batch, atol=1e-9)
 
 
 def test_one_seed_gives_one_result_at_any_n_jobs(id):

@@ -1,5 +1,6 @@
 """A pool, a selector and a combiner, as one scikit-learn classifier."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from .core.sample import Sample
 from .data.rows import Rows
 from .kernels.jit import Array
 from .pools import Bagging, Mixed, as_pool
+from .pools.local import LocallyWeighted
 
 
 @parameters
@@ -58,6 +60,10 @@ class Ensemble(Pooled):
         return super().part(name)
 
     def used_pool(self) -> Pool:
+        pool, combiner = self._plain_pool(), self.part("combiner")
+        return combiner.adapt(pool) if isinstance(combiner, Combiner) else pool
+
+    def _plain_pool(self) -> Pool:
         if self.pool is not None:
             return as_pool(self.pool)
         stages = [one for one in (self.selector, self.part("combiner")) if isinstance(one, Stage)]
@@ -108,6 +114,23 @@ class Ensemble(Pooled):
         rows = self._rows(X)
         return self.members_.outputs(rows)
 
+    def staged_predict_proba(self, X: Any) -> Iterator[Array]:
+        """The probabilities from the first member, from the first two, and so on to all."""
+        outputs = self.outputs(X)
+        if self.combiner_.trained or isinstance(self.selector_, DynamicSelector):
+            raise ValueError("Stages need a vote or a fixed rule, and no dynamic selector.")
+        weights = self._weights(outputs)
+        return (
+            self.combiner_.predict_proba(
+                outputs.select(np.arange(n)), None if weights is None else weights[..., :n]
+            )
+            for n in range(1, len(self.members_) + 1)
+        )
+
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """The predictions of the first member, of the first two, and so on to all."""
+        return map(self.labels_from, self.staged_predict_proba(X))
+
     def proba_of(self, rows: Rows) -> Array:
         def combine(block: Rows) -> Array:
             return self._combine(self.members_.outputs(block))
@@ -127,8 +150,15 @@ class Ensemble(Pooled):
     def _weights(self, outputs: Outputs) -> Array | None:
         if isinstance(self.selector_, DynamicSelector):
             return self.selector_.weigh(outputs)
-        weighted = self.pool_weights or getattr(self.selector_, "weights_", None) is not None
-        return self.members_.weights if weighted and not self.combiner_.trained else None
+        if self.combiner_.trained:
+            return None
+        if getattr(self.selector_, "weights_", None) is not None:
+            return self.members_.weights
+        if not self.pool_weights:
+            return None
+        if isinstance(self.members_, LocallyWeighted) and outputs.rows is not None:
+            return self.members_.weights_at(outputs.rows)
+        return self.members_.weights
 
     def _explain(self, rows: Rows) -> pd.DataFrame:
         outputs = self.members_.outputs(rows)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.outputs import HeldOut, Outputs
-from ..core.sample import _as_weights, check_length
+from ..core.sample import as_weights, check_length
 from ..data.labels import as_labels, positions
 from ..data.limits import require_memory
 from ..kernels.jit import Array
@@ -44,7 +44,7 @@ class Record:
         return cls(outputs, truth)
 
     def weighted(self, sample_weight: Any) -> "Record":
-        weight = _as_weights(sample_weight, self.n_rows)
+        weight = as_weights(sample_weight, self.n_rows)
         if weight.min() == weight.max():
             return self
         return replace(self, weight=weight / weight.sum())

@@ -34,6 +34,10 @@ def make(id: str, /, **params: Any) -> Any:
         check_choice("voting", params["voting"], VOTING)
         model.combiner = VOTING[params.pop("voting")]()
     params = method.settings | params
+    if isinstance(params.get("estimator"), str):  # a rejector wraps the method of that id
+        params["estimator"] = make(params["estimator"])
+    if "n_jobs" not in model.get_params(deep=False):  # a lone learner has no work to share out
+        params.pop("n_jobs", None)
     # Parts first, since the other parameters may belong to them.
     for name in sorted(params, key=lambda name: not hasattr(params[name], "get_params")):
         value = params[name]
@@ -49,7 +53,9 @@ def _assemble(method: Entry, pool: Any) -> Any:
     recipe, role = load(method.recipe), method.role
     if pool is not None:
         pool = clone(as_pool(pool))
-        if not method.takes_pool and not isinstance(pool, recipe):
+        if not method.takes_pool and not (
+            recipe is type(pool) or (recipe is Mixed and isinstance(pool, Mixed))
+        ):
             raise ValueError(
                 f"{method.id!r} makes its own members, so it takes no pool. To vote over another "
                 "pool, use 'majority-vote'."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -26,6 +27,7 @@ class Classifier(ClassifierMixin, Part, ABC):
     classes_: Array
     schema_: Schema
     weights_are_copies: ClassVar[bool] = True  # whether a row of weight 2 acts as two rows
+    has_learner: ClassVar[bool] = False  # it trains a `learner`, which fit parameters may be for
     reads_matrix: ClassVar[bool] = True  # False if only its members look at the features
 
     @abstractmethod
@@ -52,9 +54,8 @@ class Classifier(ClassifierMixin, Part, ABC):
             return self.fit_sample(sample)
 
     def fit_sample(self, sample: Sample) -> Self:
-        self.__dict__.pop(
-            "schema_", None
-        )  # a fit that fails must not leave the last one half in use
+        # A fit that fails must not leave the last one half in use.
+        self.__dict__.pop("schema_", None)
         if self.reads_matrix:
             sample.rows.schema.require_columns()
         sample = self._prepare(sample)
@@ -71,6 +72,21 @@ class Classifier(ClassifierMixin, Part, ABC):
     def predict(self, X: Any) -> Array:
         """The most probable class of each row; a tie goes to the first."""
         return self.labels_from(self.predict_proba(X))
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Who decided each row of `X`, and with what weight. Indexed by row and member."""
+        rows = self._rows(X)
+        lines = self._explain(rows)
+        if isinstance(rows.table, pd.DataFrame):
+            lines["row"] = rows.table.index.to_flat_index().take(lines["row"].to_numpy())
+        return lines.set_index(["row", "member"])
+
+    def _explain(self, rows: Rows) -> pd.DataFrame:
+        """With the columns `row` (a position) and `member` among others."""
+        proba = self.proba_of(rows)
+        labels = self.labels_from(proba)
+        lines = {"row": np.arange(len(rows)), "member": type(self).__name__, "vote": labels}
+        return pd.DataFrame(lines | {"support": proba.max(1), "weight": 1.0, "prediction": labels})
 
     def labels_from(self, proba: Array) -> Array:
         return self.classes_.take(proba.argmax(axis=1))
@@ -106,7 +122,7 @@ class Classifier(ClassifierMixin, Part, ABC):
         return sample
 
     def _member_names(self) -> Collection[str]:
-        return ()
+        return ("learner",) if self.has_learner else ()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "schema_")

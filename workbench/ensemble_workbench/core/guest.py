@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import get_tags
@@ -20,6 +21,8 @@ from ..data.schema import Schema
 from ..kernels.forest import Forest, from_scikit_learn
 from ..kernels.jit import Array
 from .classifier import Classifier
+from .leave_out import other_rows
+from .outputs import weighted_totals
 from .routing import fit_params, label_params, nested, split_params, weight_params
 from .run import Run
 from .sample import Sample
@@ -39,6 +42,7 @@ class Guest:
     places: Array  # where each of those stands in `classes`
     form: Form = "table"
     columns: Array | None = None  # the table's columns that it reads, if not all in their order
+    trained_on: Array | None = None  # of a nearest-neighbour rule: row numbers over their classes
 
     @classmethod
     def fit(cls, learner: Any, sample: Sample, name: str, run: Run) -> "Guest":
@@ -69,9 +73,11 @@ class Guest:
                 continue
             known = np.asarray(getattr(estimator, "classes_", np.unique(y)))
             places = present[known.astype(int)] if coded else find(known, sample.classes, name)
+            remembers = isinstance(_last_step(estimator), KNeighborsClassifier)
             return cls(
-                estimator, sample.rows.schema, sample.scale, sample.classes, known, places, form
-            )
+                estimator, sample.rows.schema, sample.scale, sample.classes, known, places, form,
+                trained_on=np.array([sample.rows.index, sample.y]) if remembers else None,
+            )  # fmt: skip
         reasons = dict.fromkeys(str(e).strip().split("\n")[0] for e in (refusals[0], refusals[-1]))
         message = (
             f"Member {name!r} could not be fitted: {'; then, on plain numbers: '.join(reasons)}"
@@ -115,7 +121,24 @@ class Guest:
         return self.places.take(own)
 
     def training_votes(self, sample: Sample) -> Array:
-        return self.votes_of(sample.rows)
+        """Votes on the rows it was fitted to. Among neighbours, a row itself does not count."""
+        rule = _last_step(self.estimator)
+        # A pipeline that resamples leaves no way to tell which stored point is which row.
+        if self.trained_on is None or rule.n_samples_fit_ != self.trained_on.shape[1]:
+            return self.votes_of(sample.rows)
+        X = self._view(_in_form(sample.rows, self.form, self.scale))
+        if rule is not self.estimator and len(self.estimator) > 1:
+            X = self.estimator[:-1].transform(X)
+        (numbers, y), weigh = self.trained_on, rule.weights
+        near, distance, counted = other_rows(
+            lambda k: rule.kneighbors(X, k)[::-1], rule.n_neighbors, numbers, sample.rows.index
+        )
+        if weigh == "distance":
+            counted = counted / (distance + 1e-150)
+        elif callable(weigh):
+            counted = counted * weigh(np.where(counted, distance, 1))
+        empty = np.empty((0, len(self.classes)))
+        return weighted_totals(y[near].astype(np.int32), empty, counted * 1.0).argmax(axis=1)
 
     def call(self, method: str, rows: Rows) -> Any:
         answer = getattr(self.estimator, method)
@@ -169,13 +192,17 @@ def find(labels: Array, classes: Array, name: str) -> Array:
     return places
 
 
+def _last_step(estimator: Any) -> Any:
+    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+
+
 def _forms(learner: Any, rows: Rows) -> list[Form]:
     picks_columns = any(isinstance(part, ColumnTransformer) for part in nested(learner))
     if picks_columns and not rows.schema.plain:
         return ["table"]  # in the matrix, the positions it picks would be other columns
     if not np.isnan(rows.matrix).any():
         return ["table", "matrix"]
-    last = learner[-1] if isinstance(learner, Pipeline) else learner
+    last = _last_step(learner)
     takes_gaps = hasattr(last, "__sklearn_tags__") and get_tags(last).input_tags.allow_nan
     return ["table", "matrix", "filled"] if takes_gaps else ["table", "filled"]
 

@@ -81,6 +81,12 @@ def check_number(name: str, value: Any, positive: bool = False) -> float:
     return float(value)
 
 
+def check_share(name: str, value: Any, positive: bool = False) -> float:
+    if check_number(name, value, positive) > 1:
+        raise ValueError(f"{name} must be a share of at most 1, not {value!r}.")
+    return float(value)
+
+
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     if not isinstance(value, Hashable) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

@@ -4,9 +4,6 @@ from abc import abstractmethod
 from collections.abc import Collection
 from typing import Any
 
-import pandas as pd
-
-from ..data.rows import Rows
 from .classifier import Classifier
 from .parts import parameters
 from .roles import Pool
@@ -30,18 +27,6 @@ class Pooled(Classifier):
     @abstractmethod
     def _fit_pooled(self, pool: Pool, sample: Sample, run: Run) -> None:
         """Pass `run` to the pool as it is, so that every method gets the same members."""
-
-    @abstractmethod
-    def _explain(self, rows: Rows) -> pd.DataFrame:
-        """With the columns `row` (a position) and `member` among others."""
-
-    def explain(self, X: Any) -> pd.DataFrame:
-        """Who decided each row of `X`, and with what weight. Indexed by row and member."""
-        rows = self._rows(X)
-        lines = self._explain(rows)
-        if isinstance(rows.table, pd.DataFrame):
-            lines["row"] = rows.table.index.to_flat_index().take(lines["row"].to_numpy())
-        return lines.set_index(["row", "member"])
 
     def _prepare(self, sample: Sample) -> Sample:
         return self.used_pool().prepare(sample)

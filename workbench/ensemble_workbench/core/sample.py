@@ -1,5 +1,6 @@
 """Labelled rows to learn from, with all that an inner split has to respect."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -33,7 +34,7 @@ class Sample:
         labels = as_labels(y)
         check_length("y", labels, len(rows))
         classes, codes = number_labels(labels)
-        weight = _as_weights(sample_weight, len(rows))
+        weight = as_weights(sample_weight, len(rows))
         return cls(rows, codes, classes, weight, as_groups(groups, len(rows))).used()
 
     def __len__(self) -> int:
@@ -80,21 +81,31 @@ class Sample:
         """The rows that have weight, with the weights brought to a mean of 1."""
         if (self.weight == 1).all():
             return self
-        kept = self if self.weight.all() else self.take(np.flatnonzero(self.weight))
+        kept = self.without_idle()
         return kept.reweighted(kept.weight / kept.weight.mean())
 
-    def draw(self, generator: np.random.Generator) -> Array:
+    def without_idle(self) -> "Sample":
+        return self if self.weight.all() else self.take(np.flatnonzero(self.weight))
+
+    def draw(self, generator: np.random.Generator, size: int | None = None) -> Array:
         """How often each row comes up in a bootstrap sample, drawn in proportion to weight."""
-        n = len(self)
+        n, size = len(self), size or len(self)
         if self.is_weighted:
-            counts = generator.multinomial(n, self.weight / self.weight.sum())
+            counts = generator.multinomial(size, self.weight / self.weight.sum())
         else:
-            counts = np.bincount(generator.integers(n, size=n), minlength=n)
+            counts = np.bincount(generator.integers(n, size=size), minlength=n)
         return counts.astype(np.min_scalar_type(counts.max()))
 
     def repeated(self, counts: Array) -> "Sample":
         """Each row `counts` times, with no weights."""
         return self.reweighted(np.ones(len(self))).take(np.repeat(np.arange(len(self)), counts))
+
+    def thinned(self, generator: np.random.Generator) -> "Sample":
+        """For a rule that counts rows whatever they weigh: those of a draw by weight, once each."""
+        return self.reweighted(self.draw(generator) * 1.0).used() if self.is_weighted else self
+
+    def through(self, view: Callable[[Rows], Rows]) -> "Sample":
+        return replace(self, rows=view(self.rows))
 
     def with_features(self, matrix: Array) -> "Sample":
         """The same labels over other inputs, for a stacking layer."""
@@ -127,7 +138,7 @@ def as_groups(groups: Any, n_rows: int) -> Array | None:
     return codes
 
 
-def _as_weights(sample_weight: Any, n_rows: int) -> Array:
+def as_weights(sample_weight: Any, n_rows: int) -> Array:
     if sample_weight is None:
         return np.ones(n_rows)
     weight = np.array(np.asarray(sample_weight), np.float64)

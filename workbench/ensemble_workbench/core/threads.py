@@ -42,4 +42,8 @@ def one_blas_thread() -> Iterator[None]:
 
 def one_openmp_thread() -> Any:
     """For scikit-learn's k-means. A user's own member keeps its OpenMP threads."""
-    return _libraries("openmp").limit(limits=1)
+    return openmp_threads(1)
+
+
+def openmp_threads(n_threads: int) -> Any:
+    return _libraries("openmp").limit(limits=n_threads)

@@ -29,7 +29,7 @@ def train(
         return Constant().fit_sample(sample)
     if not isinstance(learner, Classifier):
         return Guest.fit(seeded(learner, run.seed, reseed), sample, name, run)
-    if sample.member_params:
+    if sample.member_params and not learner.has_learner:
         if name in sample.member_params:
             raise TypeError(f"Member {name!r} is built in, and its fit takes no parameters.")
         sample = replace(sample, member_params={})

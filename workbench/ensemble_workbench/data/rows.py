@@ -1,6 +1,7 @@
 """Some rows of a table, in each form that a learner may want."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,17 @@ class Rows:
         matrix: Array,
         index: Array | None = None,
         memo: Memo | None = None,
+        columns: Array | None = None,
+        computed: bool = False,
     ) -> None:
         self.schema = schema
         self.source = source
         self.matrix = matrix
         self._index = index
         self.memo = memo or Memo()
+        self._columns = columns  # of the source, if not all
+        self._computed = computed  # the source says only which rows these are
+        self._rank: Callable[[], Ranked] = partial(rank_columns, matrix)
 
     @classmethod
     def of(
@@ -61,15 +67,37 @@ class Rows:
 
     @cached_property
     def table(self) -> Table:
-        return self.source if self._index is None else take(self.source, self._index)
+        if self._computed:
+            return self.matrix
+        table = self.source
+        if self._columns is not None:
+            table = getattr(table, "iloc", table)[:, self._columns]
+        return table if self._index is None else take(table, self._index)
 
     @cached_property
     def ranked(self) -> Ranked:
-        return rank_columns(self.matrix)
+        return self._rank()
 
     def take(self, rows: Array) -> "Rows":
         index = rows if self._index is None else self._index[rows]
-        return Rows(self.schema, self.source, self.matrix[rows], index, self.memo.branch())
+        view = self._columns, self._computed
+        return Rows(self.schema, self.source, self.matrix[rows], index, self.memo.branch(), *view)
+
+    def with_columns(self, columns: Array) -> "Rows":
+        """Some columns of the table, in rising order. They are not sorted again."""
+        inside = self.schema.matrix_columns(columns)
+        rows = Rows(
+            self.schema.of_columns(columns), self.source, self.matrix.take(inside, axis=1),
+            self._index, None, columns if self._columns is None else self._columns[columns],
+            self._computed,
+        )  # fmt: skip
+        rows._rank = lambda: self.ranked.columns(inside)
+        return rows
+
+    def with_matrix(self, matrix: Array) -> "Rows":
+        """The same rows, described by other numbers."""
+        plain = Rows.of_matrix(matrix)
+        return Rows(plain.schema, self.source, plain.matrix, self._index, computed=True)
 
     def block(self, start: int, size: int) -> "Rows":
         if len(self) <= size:

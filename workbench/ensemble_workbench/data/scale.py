@@ -31,6 +31,16 @@ class Scale:
         factor[rows.schema.indicators] = 1
         return cls(mean, factor)
 
+    @classmethod
+    def to_unit_range(cls, rows: Rows) -> "Scale":
+        """The smallest value of each column becomes 0, and the largest 1."""
+        low, high = (np.nan_to_num(end.reduce(rows.matrix)) for end in (np.fmin, np.fmax))
+        return cls(low, np.divide(1, high - low, out=np.zeros_like(low), where=high > low))
+
+    @property
+    def spread(self) -> Array:
+        return np.divide(1, self.factor, out=np.zeros_like(self.factor), where=self.factor > 0)
+
     def in_own_units(self) -> "Scale":
         return Scale(self.mean, np.ones_like(self.factor))
 

@@ -81,6 +81,20 @@ class Schema:
             )
         ]
 
+    @cached_property
+    def features(self) -> Array:
+        """The table's columns that reach the matrix. A category is one feature."""
+        return np.unique(self.origin)
+
+    def matrix_columns(self, columns: Array) -> Array:
+        wanted = np.zeros(len(self.columns), bool)
+        wanted[columns] = True
+        return np.flatnonzero(wanted[self.origin])
+
+    def of_columns(self, columns: Array) -> "Schema":
+        names = None if self.names is None else tuple(self.names[c] for c in columns)
+        return Schema(tuple(self.columns[c] for c in columns), names)
+
     def require_columns(self) -> None:
         if not len(self.origin):
             raise ValueError("No column can be learnt from: each holds identifiers or free text.")

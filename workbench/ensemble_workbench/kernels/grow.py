@@ -2,18 +2,32 @@
 
 import numpy as np
 
-from .gini import best_cut, unbeatable
+from .gini import TIE, unbeatable
 from .jit import Array, kernel, step, unsigned
 from .ordering import Line, Node, line_up, make_scratch
 from .ranks import Ranked
+from .splitting import (
+    GAIN_RATIO,
+    GINI,
+    RANDOM,
+    Split,
+    best_gain_ratio,
+    best_split,
+    no_split,
+    note,
+    random_split,
+)
 
 
 @kernel
 def grow(
     ranked: Ranked, y: Array, weight: Array, n_classes: int,
-    max_features: int, max_depth: int, min_leaf: float, seed: int,
-) -> tuple[Array, Array, Array, Array, Array, Array]:  # fmt: skip
-    """Grow a tree on the rows of positive weight, and return the node arrays of a `Forest`."""
+    max_features: int, max_depth: int, min_leaf: float, seed: int, rule: int,
+) -> tuple[Array, Array, Array, Array, Array, Array, Array]:  # fmt: skip
+    """Grow a tree on the rows of positive weight.
+
+    Returns the arrays of a `Forest`, and the weight that reaches each node.
+    """
     n_columns, n_rows = ranked.rank.shape
     rows = np.empty(n_rows + 1, np.uint32)
     n_used = 0
@@ -28,6 +42,7 @@ def grow(
         np.empty(room, np.int32),
     )
     threshold, missing_right = np.empty(room), np.empty(room, np.bool_)
+    reach = np.zeros(room, np.float32)
     shares, n_mixed = np.empty((4, n_classes)), 0
 
     node = Node(
@@ -40,11 +55,8 @@ def grow(
         np.empty(n_used + 1, np.uint32), np.empty(n_used + 1, np.uint32), np.empty(n_used + 1)
     )
     scratch = make_scratch(n_rows)
-    present, renumbered, side = (
-        np.empty(n_classes, np.uint32),
-        np.zeros(n_classes, np.uint32),
-        np.empty(n_classes),
-    )
+    present, renumbered = np.empty(n_classes, np.uint32), np.zeros(n_classes, np.uint32)
+    work, notes = np.empty((4, n_classes)), np.empty((n_columns, 7))
     deck = np.empty(n_columns, np.int64)
     for column in range(n_columns):
         deck[column] = column
@@ -61,32 +73,41 @@ def grow(
         at, start, end = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
         depth, n = pending[n_pending, 3], end - start
         k = _load(node, rows, start, n, y, weight, present, renumbered)
+        for c in range(k):
+            reach[at] += node.total[c]
 
-        best, column, above, below, gaps_right, has_gaps = -1.0, -1, 0, 0, False, False
+        best, n_noted, n_tried = no_split(), 0, 0
         for drawn in range(n_columns if k > 1 and depth < max_depth else 0):
             # As in CART forests, drawing goes on past max_features until some split is possible.
-            if column >= 0 and (drawn >= max_features or unbeatable(best, node.total, k)):
+            if (best.column >= 0 or n_noted) and (
+                drawn >= max_features or (rule == GINI and unbeatable(best.gain, node.total, k))
+            ):
                 break
             state, pick = _draw(state, drawn, n_columns)
-            candidate = deck[pick]
-            deck[pick], deck[drawn] = deck[drawn], candidate
-            if end <= constant_until[candidate]:
+            column = deck[pick]
+            deck[pick], deck[drawn] = deck[drawn], column
+            if end <= constant_until[column]:
                 continue
-            size = line_up(ranked, candidate, node, n, k, line, scratch)
+            if rule == RANDOM:
+                state, luck = _draw(state, 0, 1 << 31)
+                own = random_split(
+                    ranked, column, node, n, k, min_leaf, luck / (1 << 31), luck % 2 == 1,
+                    scratch.key, work[0],
+                )  # fmt: skip
+                best = own if own.gain > max(best.gain * TIE, -0.5) else best
+                continue
+            size = line_up(ranked, column, node, n, k, line, scratch)
             if size == 0 or line.rank[0] == line.rank[size - 1]:
-                constant_until[candidate] = end
+                constant_until[column] = end
                 continue
-            n_gaps = 0
-            while line.rank[n_gaps] == 0:
-                n_gaps += 1
-            # Missing values go with the large values first, and then with the small ones.
-            for turn in range(2 if n_gaps else 1):
-                cut, best = best_cut(line, turn * n_gaps, size, node.total, k, min_leaf, best, side)
-                if cut >= 0:
-                    column, above, below = candidate, line.rank[cut], line.rank[cut + 1]
-                    gaps_right, has_gaps = turn == 0, n_gaps > 0
+            best = best_split(rule, ranked, column, line, size, node.total, k, min_leaf, best, work)
+            if rule == GAIN_RATIO:  # every column's best is needed, not only the best of all
+                note(notes, n_noted, best)
+                best, n_noted, n_tried = no_split(), n_noted + (best.column >= 0), n_tried + 1
+        if n_noted:
+            best = best_gain_ratio(notes, n_noted, n_tried)
 
-        if column < 0:
+        if best.column < 0:
             feature[at], threshold[at], missing_right[at], left[at] = 0, np.inf, False, at
             leaf[at] = present[0]
             if k > 1:
@@ -95,13 +116,9 @@ def grow(
                 n_mixed += 1
             continue
 
-        n_left, lean = _partition(
-            ranked.rank, column, above, gaps_right, node, n, rows, start, scratch.picked
-        )
-        feature[at], left[at], leaf[at] = column, n_nodes, 0
-        first = ranked.offset[column]
-        threshold[at] = _between(ranked.values[first + below], ranked.values[first + above])
-        missing_right[at] = gaps_right if has_gaps else lean > 0
+        n_left, lean = _partition(ranked.rank, best, node, n, rows, start, scratch.picked)
+        feature[at], threshold[at], left[at], leaf[at] = best.column, best.threshold, n_nodes, 0
+        missing_right[at] = best.gaps_right if best.has_gaps else lean > 0
         _push(pending, n_pending, n_nodes + 1, start + n_left, end, depth + 1)
         _push(pending, n_pending + 1, n_nodes, start, start + n_left, depth + 1)
         n_pending += 2
@@ -109,7 +126,7 @@ def grow(
 
     return (
         feature[:n_nodes].copy(), threshold[:n_nodes].copy(), missing_right[:n_nodes].copy(),
-        left[:n_nodes].copy(), leaf[:n_nodes].copy(), shares[:n_mixed].copy(),
+        left[:n_nodes].copy(), leaf[:n_nodes].copy(), shares[:n_mixed].copy(), reach[:n_nodes],
     )  # fmt: skip
 
 
@@ -149,15 +166,15 @@ def _load(
 
 @step
 def _partition(
-    rank: Array, column: int, above: int, gaps_right: bool, node: Node, n: int,
+    rank: Array, split: Split, node: Node, n: int,
     rows: Array, start: int, spare: Array,
 ) -> tuple[int, float]:  # fmt: skip
     """Move the left child's rows to the front. Return their count, and the right's extra weight."""
     n_left, n_right, lean = 0, 0, 0.0
     for i in range(n):
         row = node.row[i]
-        own = rank[unsigned(column), row]
-        right = (own <= above) & (gaps_right | (own != 0))
+        own = rank[unsigned(split.column), row]
+        right = (own <= split.above) & (split.gaps_right | (own != 0))
         rows[unsigned(start + n_left)] = row
         spare[unsigned(n_right)] = row
         n_left += 1 - right
@@ -166,16 +183,6 @@ def _partition(
     for i in range(n_right):
         rows[unsigned(start + n_left + i)] = spare[i]
     return n_left, lean
-
-
-@step
-def _between(low: float, high: float) -> float:
-    """The threshold that parts two values, or parts every value from the missing ones."""
-    if high != high:
-        return np.inf
-    # A hair past the middle, so a value right on it goes left in any unit, whatever the rounding.
-    middle = low * (0.5 - 1e-9) + high * (0.5 + 1e-9)
-    return middle if low <= middle < high else low
 
 
 @kernel

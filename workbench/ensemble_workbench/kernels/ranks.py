@@ -17,6 +17,14 @@ class Ranked(NamedTuple):
     offset: Array  # (columns + 1,); where each column starts in `values`
     n_lowest: Array  # (columns,); how many rows hold the last rank
 
+    def columns(self, some: Array) -> "Ranked":
+        values = [self.values[self.offset[c] : self.offset[c + 1]] for c in some]
+        offset = np.cumsum([0, *map(len, values)])
+        return Ranked(
+            self.order[some], self.rank[some], self.place[some], np.concatenate(values), offset,
+            self.n_lowest[some],
+        )  # fmt: skip
+
 
 def rank_columns(matrix: Array) -> Ranked:
     """Rank a matrix of rows by columns, which may hold NaN."""

@@ -1,11 +1,29 @@
 """Base learners. Each takes mixed tables with missing values, and row weights."""
 
+from ..kernels.boxes import Boxes
+from .adaptive import AdaptiveNeighbours
 from .bayes import NaiveBayes
+from .binarization import Binarized
+from .cellular import CellularGP
+from .discriminant import Discriminant
+from .distances import DistanceNeighbours, UnitCube
+from .gradient_boosting import GradientBoosting
 from .logistic import Logistic
+from .minkovdm import ClassProfiles, MinkovdmNeighbours, minkovdm
 from .nearest_mean import NearestMean
 from .neighbours import Neighbours
+from .network import Network
+from .pruned import C45, REPTree
+from .stock import stock_learners
 from .svm import SVM
+from .territories import ClusterExperts, OracleSplit
 from .tree import Tree
+from .views import Encoded, Projection, Subspace, Viewed
 
-__all__ = ["SVM", "Logistic", "NaiveBayes", "NearestMean", "Neighbours", "Tree"]
-STATE: tuple[type, ...] = ()
+__all__ = [
+    "C45", "SVM", "AdaptiveNeighbours", "Binarized", "CellularGP", "ClusterExperts", "Discriminant",
+    "DistanceNeighbours", "GradientBoosting", "Logistic", "MinkovdmNeighbours", "NaiveBayes",
+    "NearestMean", "Neighbours", "Network", "OracleSplit", "REPTree", "Tree", "minkovdm",
+    "stock_learners",
+]  # fmt: skip
+STATE: tuple[type, ...] = (Boxes, ClassProfiles, Encoded, Projection, Subspace, UnitCube, Viewed)

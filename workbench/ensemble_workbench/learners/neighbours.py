@@ -1,6 +1,11 @@
+from abc import abstractmethod
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from ..core.classifier import Classifier
+from ..core.leave_out import other_rows
 from ..core.outputs import weighted_totals
 from ..core.parts import check_count, parameters
 from ..core.sample import Sample
@@ -10,8 +15,8 @@ from ..kernels.neighbours import build_index
 
 
 @parameters
-class Neighbours(Classifier):
-    """The vote of the `k` nearest training rows, on standardised features and by row weight."""
+class NeighbourVote(Classifier):
+    """The vote of the `k` nearest training rows, by row weight. A subclass supplies the space."""
 
     k: int = 5
     weights_are_copies = False
@@ -19,9 +24,12 @@ class Neighbours(Classifier):
     def _fit(self, sample: Sample) -> None:
         check_count("k", self.k)
         sample = sample.used()
-        self.scale_, self.y_, self.weight_ = sample.scale, sample.y, sample.weight
-        self.index_ = build_index(self.scale_.apply(sample.rows.matrix))
-        self.row_numbers_ = sample.rows.index
+        self.scale_, self.index_ = self._space(sample)
+        self.y_, self.weight_, self.row_numbers_ = sample.y, sample.weight, sample.rows.index
+
+    @abstractmethod
+    def _space(self, sample: Sample) -> tuple[Any, Any]:
+        """What turns a matrix into points, and the index of the sample's points."""
 
     def proba_of(self, rows: Rows) -> Array:
         near, _ = self.index_.nearest(self.scale_.apply(rows.matrix), self.k)
@@ -30,11 +38,26 @@ class Neighbours(Classifier):
 
     def training_votes(self, sample: Sample) -> Array:
         """Without the row itself and its copies, which would always be nearest."""
-        copies = int(np.bincount(self.row_numbers_).max())
-        near, _ = self.index_.nearest(self.scale_.apply(sample.rows.matrix), self.k + copies)
-        other = self.row_numbers_[near] != sample.rows.index[:, None]
-        counted = other & (other.cumsum(axis=1) <= self.k)
+        nearest = partial(self.index_.nearest, self.scale_.apply(sample.rows.matrix))
+        near, _, counted = other_rows(nearest, self.k, self.row_numbers_, sample.rows.index)
         return self._totals(near, self.weight_[near] * counted).argmax(axis=1)
 
     def _totals(self, near: Array, weights: Array) -> Array:
         return weighted_totals(self.y_[near], np.empty((0, len(self.classes_))), weights)
+
+
+@parameters
+class Neighbours(NeighbourVote):
+    """The vote of the nearest training rows by Euclidean distance, each by its row weight.
+
+    Parameters
+    ----------
+    k : how many neighbours vote.
+    standardise : False keeps the columns' own units.
+    """
+
+    standardise: bool = True
+
+    def _space(self, sample: Sample) -> tuple[Any, Any]:
+        scale = sample.scale if self.standardise else sample.scale.in_own_units()
+        return scale, build_index(scale.apply(sample.rows.matrix))

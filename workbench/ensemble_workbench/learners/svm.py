@@ -31,15 +31,18 @@ class SVM(Classifier):
     ----------
     C : the cost of a row inside the margin.
     gamma : the kernel is exp(-gamma * distance^2); None for 1 over the features' total variance.
+    standardise : False keeps the columns' own units.
     """
 
     C: float = 1.0
     gamma: float | None = None
+    standardise: bool = True
     random_state: Any = None
 
     def _fit(self, sample: Sample) -> None:
         sample = sample.used()
-        self.scale_, self.present_ = sample.scale, np.flatnonzero(sample.class_weights)
+        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.present_ = np.flatnonzero(sample.class_weights)
         X = self.scale_.apply(sample.rows.matrix)
         cost = check_number("C", self.C, positive=True) * sample.weight
         if self.gamma is None:

@@ -11,52 +11,16 @@ from ..data.rows import Rows
 from ..kernels.forest import Forest
 from ..kernels.grow import grow
 from ..kernels.jit import Array
+from ..kernels.splitting import ENTROPY, GAIN_RATIO, GINI, RANDOM
+
+CRITERIA = {"gini": GINI, "entropy": ENTROPY, "gain-ratio": GAIN_RATIO, "random": RANDOM}
 
 
-@parameters
-class Tree(Classifier):
-    """An unpruned CART tree: exact binary splits by Gini impurity.
+class FlatTree(Classifier):
+    """A classifier whose whole model is one `tree_`, so that a pool of them runs on the kernels."""
 
-    A split sends missing values to the side that suits them, or to the heavier side if training
-    had none there.
-
-    Parameters
-    ----------
-    max_depth : the most splits on a path; None for no limit.
-    max_features : columns drawn at each node: a count, a share, "sqrt", "log2", or None for all.
-    min_leaf : the least row weight in a leaf.
-    random_state : draws the columns, and so breaks ties between them.
-    """
-
-    max_depth: int | None = None
-    max_features: int | float | str | None = None
-    min_leaf: float = 0
-    random_state: Any = None
-
-    def _fit(self, sample: Sample) -> None:
-        weight, least = sample.weight, check_number("min_leaf", self.min_leaf)
-        nodes = grow(
-            sample.rows.ranked,
-            sample.y,
-            weight,
-            len(sample.classes),
-            self._n_drawn(sample.rows.matrix.shape[1]),
-            len(sample) if self.max_depth is None else check_count("max_depth", self.max_depth),
-            least * (1 - 1e-9) - 1e-9,  # a sum of weights may fall short by rounding
-            Run.of(self.random_state).branch("columns").seed,
-        )
-        self.tree_ = Forest(*nodes)
-
-    def _n_drawn(self, n_columns: int) -> int:
-        wanted = self.max_features
-        if wanted is None:
-            return n_columns
-        if isinstance(wanted, str):
-            check_choice("max_features", wanted, ("sqrt", "log2"))
-            return max(1, isqrt(n_columns) if wanted == "sqrt" else int(log2(n_columns)))
-        if isinstance(wanted, float) and 0 < wanted <= 1:
-            return max(1, int(wanted * n_columns))
-        return check_count("max_features", wanted)
+    tree_: Forest
+    coverage_: Array | None = None  # each node's share of the training weight
 
     def proba_of(self, rows: Rows) -> Array:
         return self.tree_.proba(self.tree_.leaves(rows.matrix)[:, 0])
@@ -72,3 +36,64 @@ class Tree(Classifier):
         """The columns of the matrix that some split tests."""
         inner = self.tree_.left != np.arange(len(self.tree_.left))
         return np.unique(self.tree_.feature[inner])
+
+    @property
+    def n_leaves_(self) -> int:
+        return (len(self.tree_.left) + 1) // 2
+
+
+@parameters
+class Tree(FlatTree):
+    """An unpruned tree with exact binary splits: CART, unless you change the criterion.
+
+    A split sends missing values to the side that suits them, or to the heavier side if training
+    had none there.
+
+    Parameters
+    ----------
+    max_depth : the most splits on a path; None for no limit.
+    max_features : columns drawn at each node: a count, a share, "sqrt", "log2", or None for all.
+    min_leaf : the least row weight in a leaf.
+    criterion : "gini", "entropy" (information gain), "gain-ratio" (C4.5's), or "random" for the
+        best by Gini of one random threshold in each drawn column.
+    random_state : draws the columns, and so breaks ties between them.
+    """
+
+    max_depth: int | None = None
+    max_features: int | float | str | None = None
+    min_leaf: float = 0
+    criterion: str = "gini"
+    random_state: Any = None
+
+    def _fit(self, sample: Sample) -> None:
+        check_choice("criterion", self.criterion, CRITERIA)
+        least = check_number("min_leaf", self.min_leaf)
+        *nodes, reach = grow(
+            sample.rows.ranked,
+            sample.y,
+            sample.weight,
+            len(sample.classes),
+            n_features("max_features", self.max_features, sample.rows.matrix.shape[1]),
+            len(sample) if self.max_depth is None else check_count("max_depth", self.max_depth),
+            least * (1 - 1e-9) - 1e-9,  # a sum of weights may fall short by rounding
+            Run.of(self.random_state).branch("columns").seed,
+            CRITERIA[self.criterion],
+        )
+        self.tree_, self.coverage_ = Forest(*nodes), reach / reach[0]
+
+
+def full_tree() -> Tree:
+    """For pools that pass weights on. With no least leaf, a tree fits rows of any weight alike."""
+    return Tree(min_leaf=0.5)
+
+
+def n_features(name: str, wanted: Any, n_columns: int) -> int:
+    """How many of the columns a count, a share, "sqrt", "log2" or None stands for."""
+    if wanted is None:
+        return n_columns
+    if isinstance(wanted, str):
+        check_choice(name, wanted, ("sqrt", "log2"))
+        return max(1, isqrt(n_columns) if wanted == "sqrt" else int(log2(n_columns)))
+    if isinstance(wanted, float) and 0 < wanted <= 1:
+        return max(1, int(wanted * n_columns))
+    return min(check_count(name, wanted), n_columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from copy import copy
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, Self
 
 from sklearn.exceptions import NotFittedError
@@ -39,16 +39,16 @@ class Mixed(Pool):
     defaults = {"learners": lambda: [Tree(), NaiveBayes(), Neighbours(), Logistic(), SVM()]}
 
     def size(self) -> int:
-        return len(self._named())
+        return len(self.named())
 
     def describe(self) -> str:
         return f"{self.size()} {'mixed learners' if self.learner_names() else 'prefit members'}"
 
     def learner_names(self) -> Collection[str]:
-        return [name for name, learner in self._named().items() if not isinstance(learner, Fitted)]
+        return [name for name, learner in self.named().items() if not isinstance(learner, Fitted)]
 
     def prepare(self, sample: Sample) -> Sample:
-        fitted = [(name, one) for name, one in self._named().items() if isinstance(one, Fitted)]
+        fitted = [(name, one) for name, one in self.named().items() if isinstance(one, Fitted)]
         classes = all_classes(sample.classes, fitted)
         if len(classes) > len(sample.classes):
             narrow = sample
@@ -57,7 +57,7 @@ class Mixed(Pool):
             )
         return super().prepare(sample)
 
-    def _named(self) -> dict[str, Any]:
+    def named(self) -> dict[str, Any]:
         learners = self.part("learners")
         if (
             not isinstance(learners, Mapping | Sequence)
@@ -82,7 +82,7 @@ class Mixed(Pool):
         return learner
 
     def _train(self, sample: Sample, run: Run) -> Members:
-        named = self._named()
+        named = self.named()
         fitted = run.map(
             lambda name: train(named[name], sample, run.branch(name), name), list(named)
         )
@@ -94,7 +94,7 @@ class Mixed(Pool):
         if self.learner_names():
             return super()._split_and_train(sample, run)
         members, held = self.fit_seen(sample, run)  # prefit members have seen none of these rows
-        return held, members
+        return replace(held, seen=False), members
 
 
 @parameters
@@ -111,9 +111,9 @@ class Prefit(Mixed):
     labels: Any = None
     defaults = {"learners": list}
 
-    def _named(self) -> dict[str, Any]:
+    def named(self) -> dict[str, Any]:
         if not hasattr(self.learners, "classes_"):
-            return super()._named()
+            return super().named()
         members = Fitted.of(self.learners, self.labels).unpack()
         return dict(zip(distinct_names(members), members, strict=True))
 
@@ -127,7 +127,7 @@ class Prefit(Mixed):
         return copy(self)
 
     def identity(self) -> Hashable:
-        named = self._named().items()
+        named = self.named().items()
         parts = [
             (n, Same(m.estimator) if isinstance(m, Fitted) else signature(m)) for n, m in named
         ]

@@ -10,7 +10,18 @@ from sklearn.pipeline import Pipeline
 from ..core.classifier import Classifier
 from ..core.fitted import Fitted
 
-BUILT_IN = {"NaiveBayes": "naive Bayes", "NearestMean": "nearest mean", "SVM": "SVM"}
+BUILT_IN = {
+    "AdaptiveNeighbours": "adaptive neighbours",
+    "C45": "C4.5 tree",
+    "CellularGP": "evolved tree",
+    "GradientBoosting": "gradient boosting",
+    "MinkovdmNeighbours": "neighbours",
+    "NaiveBayes": "naive Bayes",
+    "NearestMean": "nearest mean",
+    "REPTree": "REPTree",
+    "SVM": "SVM",
+}
+COUNTABLE = ("tree", "Tree", "stump", "network", "discriminant", "SVM")
 
 
 def name_of(learner: Any) -> str:
@@ -25,10 +36,9 @@ def name_of(learner: Any) -> str:
 def counted(learner: Any, n_members: int, made: str) -> str:
     """Such as "50 bagged trees"."""
     name = name_of(learner)
-    if name == "tree":
-        kind = "stump" if learner.max_depth == 1 else "tree"
-        return f"{n_members} {made} {kind}{'s' * (n_members != 1)}"
-    return f"{n_members} {made} {name}"
+    if name == "tree" and getattr(learner, "max_depth", None) == 1:
+        name = "stump"
+    return f"{n_members} {made} {name}{'s' * (n_members != 1 and name.endswith(COUNTABLE))}"
 
 
 def numbered(learner: Any, n_members: int) -> tuple[str, ...]:

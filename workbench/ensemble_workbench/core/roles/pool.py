@@ -68,7 +68,8 @@ class Pool(Part, ABC):
     def fit_seen(self, sample: Sample, run: Run) -> tuple[Members, HeldOut]:
         """Members trained on all rows, and what they say about those same rows."""
         members = self.fit(sample, run)
-        return members, HeldOut.join([members.outputs(sample.rows)], np.arange(len(sample)), sample)
+        said = HeldOut.join([members.outputs(sample.rows)], np.arange(len(sample)), sample)
+        return members, replace(said, seen=True)
 
     def _record(self, sample: Sample, run: Run) -> tuple[HeldOut, Members | None]:
         return self._once("held out", self._split_and_train, sample, run)

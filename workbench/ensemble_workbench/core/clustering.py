@@ -1,0 +1,24 @@
+"""k-means, run so that one seed gives one result."""
+
+import warnings
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from ..kernels.jit import Array
+from .run import Run
+from .threads import one_openmp_thread
+
+
+def k_means(
+    points: Array, n_clusters: int, run: Run, weight: Array | None = None, n_starts: int = 1
+) -> tuple[Array, Array]:
+    """Each point's cluster, and the centres. With few distinct points there are fewer clusters."""
+    model = KMeans(min(n_clusters, len(points)), n_init=n_starts, random_state=run.seed % 2**32)
+    with one_openmp_thread(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
+        # Rounding keeps a change of unit from settling exact ties another way.
+        labels = model.fit_predict(points.round(6) + 0.0, sample_weight=weight)
+    used, labels = np.unique(labels, return_inverse=True)
+    return labels, model.cluster_centers_[used]

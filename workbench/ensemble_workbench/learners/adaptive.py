@@ -1,0 +1,64 @@
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..core.classifier import Classifier
+from ..core.leave_out import other_rows
+from ..core.outputs import weighted_totals
+from ..core.parts import check_count, parameters
+from ..core.roles import best
+from ..core.run import Run
+from ..core.sample import Sample
+from ..data.rows import Rows
+from ..kernels.jit import Array
+from ..kernels.neighbours import build_index
+
+
+@parameters
+class AdaptiveNeighbours(Classifier):
+    """Nearest neighbours with a k for each training row (Murrugarra-Llerena & Lopes 2011).
+
+    A row's k grows until the vote of its k nearest others is right. A query uses the k of its
+    nearest row. After fitting, `degrees_` holds the k of each row in `row_numbers_`.
+
+    Parameters
+    ----------
+    k_init : the k that every row starts with.
+    k_max : the k at which a row gives up.
+    random_state : with row weights, draws the rows that are kept.
+    """
+
+    k_init: int = 1
+    k_max: int = 15
+    random_state: Any = None
+    weights_are_copies = False
+
+    def _fit(self, sample: Sample) -> None:
+        check_count("k_max", self.k_max, check_count("k_init", self.k_init))
+        sample = sample.used().thinned(Run.of(self.random_state).generator())
+        self.scale_, self.y_, self.weight_ = sample.scale, sample.y, sample.weight
+        X, self.row_numbers_ = self.scale_.apply(sample.rows.matrix), sample.rows.index
+        self.index_ = build_index(X)
+        nearest = partial(self.index_.nearest, X)
+        near, _, other = other_rows(nearest, self.k_max, self.row_numbers_, self.row_numbers_)
+        place = other.cumsum(axis=1)
+        self.degrees_, wrong = np.full(len(X), self.k_init), np.arange(len(X))
+        for k in range(self.k_init, min(self.k_max, len(X))):
+            votes = self._vote(near[wrong], other[wrong] & (place[wrong] <= k)).argmax(axis=1)
+            wrong = wrong[votes != self.y_[wrong]]
+            self.degrees_[wrong] = k + 1
+
+    def proba_of(self, rows: Rows) -> Array:
+        near, _ = self.index_.nearest(self.scale_.apply(rows.matrix), self.k_max)
+        totals = self._vote(near, np.arange(near.shape[1]) < self.degrees_[near[:, :1]])
+        return totals / totals.sum(axis=1, keepdims=True)
+
+    def _vote(self, near: Array, counted: Array) -> Array:
+        """Among tied classes, the one with the closest row wins, by a hair."""
+        labels, rows = self.y_[near], np.arange(len(near))
+        empty = np.empty((0, len(self.classes_)))
+        totals = weighted_totals(labels, empty, self.weight_[near] * counted)
+        closest = (best(totals)[rows[:, None], labels] & counted).argmax(axis=1)
+        totals[rows, labels[rows, closest]] *= 1 + 1e-9
+        return totals

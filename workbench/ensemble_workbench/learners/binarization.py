@@ -1,0 +1,79 @@
+"""Many classes from a learner that is given two at a time (Fürnkranz 2002)."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from ..core.parts import check_choice, parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..data.limits import TooLargeError
+from ..data.rows import Rows
+from ..kernels.jit import Array
+from .logistic import Logistic
+from .wrapper import Wrapper
+
+MAX_PAIRED_CLASSES = 100
+
+
+@parameters
+class Binarized(Wrapper):
+    """One model for each pair of classes, or for each class against the rest.
+
+    After fitting, `models_` holds them by pair of labels, or by label.
+
+    Parameters
+    ----------
+    learner : any classifier; None for logistic regression.
+    scheme : "ovo" counts each class's wins, and settles ties by summed probability. "ova" takes
+        the class whose model is surest; its models learn False and True.
+    """
+
+    scheme: str = "ovo"
+    n_jobs: int | None = None
+    defaults = {"learner": Logistic}
+
+    def _fit(self, sample: Sample) -> None:
+        check_choice("scheme", self.scheme, ("ovo", "ova"))
+        sample, run = sample.used(), Run.of(self.random_state, self.n_jobs)
+        self.present_ = np.flatnonzero(sample.class_weights)
+        labels = sample.classes[self.present_].tolist()
+        if self.scheme == "ova":
+            models = run.map(
+                lambda c: self._train(sample.against_rest(c), run.branch(c)), self.present_.tolist()
+            )
+            self.models_ = dict(zip(labels, models, strict=True))
+            return
+        if len(labels) > MAX_PAIRED_CLASSES:
+            raise TooLargeError(
+                f"One against one takes up to {MAX_PAIRED_CLASSES} classes, not {len(labels)}. "
+                'scheme="ova" grows only with the classes.'
+            )
+        models = run.map(
+            lambda pair: self._train(of_pair(sample, *pair), run.branch(pair)), self._pairs()
+        )
+        self.models_ = dict(zip(combinations(labels, 2), models, strict=True))
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(self.present_.tolist(), 2))
+
+    def proba_of(self, rows: Rows) -> Array:
+        scores, every = np.zeros((len(rows), len(self.classes_))), np.arange(len(rows))
+        if self.scheme == "ova":
+            for c, model in zip(self.present_, self.models_.values(), strict=True):
+                scores[:, c] = model.proba_of(rows)[:, 1]
+        else:
+            for pair, model in zip(self._pairs(), self.models_.values(), strict=True):
+                proba = model.proba_of(rows)
+                scores[every, np.take(pair, proba.argmax(axis=1))] += 1
+                # These add up to less than one win.
+                scores[:, pair] += proba / len(self.present_)
+        scores[:, self.present_] += 1e-300
+        return scores / scores.sum(axis=1, keepdims=True)
+
+
+def of_pair(sample: Sample, first: int, second: int) -> Sample:
+    """The rows of two classes, as a sample that knows no others."""
+    own = sample.take(np.flatnonzero((sample.y == first) | (sample.y == second)))
+    return replace(own, y=(own.y == second).astype(np.int32), classes=own.classes[[first, second]])

@@ -1,0 +1,74 @@
+from typing import Any
+
+import numpy as np
+
+from ..core.parts import check_count, check_share, parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..kernels.cellular import LEAF, evolve_trees
+from ..kernels.jit import Array
+from ..kernels.prune import node_weights, prune, with_leaves
+from ..kernels.ranks import Ranked
+from ..kernels.splitting import between
+from .tree import FlatTree
+
+DEEPEST = 12
+
+
+@parameters
+class CellularGP(FlatTree):
+    """The fittest of a grid of trees that breed with their neighbours (Folino et al. 1999).
+
+    After fitting, `fitness_` is generations by cells, starting with the random trees, and `mates_`
+    names the cell that each was crossed with.
+
+    Parameters
+    ----------
+    grid_size : the cells along each side of the torus.
+    n_generations : how often every cell breeds.
+    max_depth : the most splits on a path, up to 12.
+    mutation_rate : the chance that a child has one test redrawn.
+    """
+
+    grid_size: int = 8
+    n_generations: int = 30
+    max_depth: int = 6
+    mutation_rate: float = 0.1
+    random_state: Any = None
+
+    def _fit(self, sample: Sample) -> None:
+        if check_count("max_depth", self.max_depth) > DEEPEST:
+            raise ValueError(f"max_depth can be {DEEPEST} at most, not {self.max_depth}.")
+        sample = sample.used()
+        ranked, n_classes = sample.rows.ranked, len(sample.classes)
+        trees, self.fitness_, self.mates_ = evolve_trees(
+            ranked.rank,
+            sample.y,
+            sample.weight,
+            n_classes,
+            check_count("grid_size", self.grid_size, 3),
+            check_count("n_generations", self.n_generations, 0),
+            int(self.max_depth),
+            check_share("mutation_rate", self.mutation_rate),
+            Run.of(self.random_state).generator(),
+        )
+        column, rank = trees[self.fitness_[-1].round(10).argmax()].T
+        nodes = np.arange(len(column))
+        left = np.where(column == LEAF, nodes, 2 * nodes + 1)
+        tests = column, _thresholds(ranked, column, rank), column != LEAF, left
+        tree = with_leaves(*tests, np.ones((len(nodes), n_classes)))
+        weights = node_weights(tree, sample.rows.matrix, sample.y, sample.weight)
+        # A test that changes no training row's answer is only baggage of the search.
+        errors = weights.sum(axis=1) - weights.max(axis=1)
+        for node in np.flatnonzero(~weights.any(axis=1)):
+            weights[node] = weights[(node - 1) // 2]
+        self.tree_, _ = prune(tree, errors, weights)
+
+
+def _thresholds(ranked: Ranked, columns: Array, ranks: Array) -> Array:
+    thresholds = np.full(len(columns), -np.inf)  # where every row goes right
+    for node in np.flatnonzero(columns != LEAF):
+        at = ranked.offset[columns[node]] + ranks[node]
+        if at + 1 < ranked.offset[columns[node] + 1]:
+            thresholds[node] = between(ranked.values[at + 1], ranked.values[at])
+    return thresholds

@@ -1,0 +1,89 @@
+"""Classifiers that divide the space, and give each part a model of its own."""
+
+from abc import abstractmethod
+
+import numpy as np
+import pandas as pd
+
+from ..core.clustering import k_means
+from ..core.parts import check_count, parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..data.rows import Rows
+from ..kernels.jit import Array
+from ..kernels.neighbours import build_index
+from .bayes import NaiveBayes
+from .svm import SVM
+from .wrapper import Wrapper
+
+
+class Territories(Wrapper):
+    """A row goes to the model of its nearest centre, and to no other."""
+
+    reads_matrix = True
+
+    @abstractmethod
+    def centres(self, X: Array, weight: Array, run: Run) -> Array:
+        """Among the standardised rows."""
+
+    def _fit(self, sample: Sample) -> None:
+        sample, run = sample.used(), Run.of(self.random_state, getattr(self, "n_jobs", None))
+        self.scale_ = sample.scale
+        X = self.scale_.apply(sample.rows.matrix)
+        centres = self.centres(X, sample.weight, run)
+        used, part = np.unique(build_index(centres).nearest(X, 1)[0][:, 0], return_inverse=True)
+        self.index_ = build_index(centres[used])
+        self.models_ = run.map(
+            lambda p: self._train(sample.take(np.flatnonzero(part == p)), run.branch(p)),
+            range(len(used)),
+        )
+
+    def part_of(self, rows: Rows) -> Array:
+        """For each row, the position in `models_` of the one that answers."""
+        return self.index_.nearest(self.scale_.apply(rows.matrix), 1)[0][:, 0]
+
+    def proba_of(self, rows: Rows) -> Array:
+        proba, part = np.empty((len(rows), len(self.classes_))), self.part_of(rows)
+        for p in np.unique(part):
+            own = np.flatnonzero(part == p)
+            proba[own] = self.models_[p].proba_of(rows.take(own))
+        return proba
+
+    def _explain(self, rows: Rows) -> pd.DataFrame:
+        return super()._explain(rows).assign(member=[f"expert {p + 1}" for p in self.part_of(rows)])
+
+
+@parameters
+class OracleSplit(Territories):
+    """A model on each side of the plane that bisects two random rows (Kuncheva & Rodríguez 2007).
+
+    Parameters
+    ----------
+    learner : any classifier; None for naive Bayes.
+    """
+
+    defaults = {"learner": NaiveBayes}
+
+    def centres(self, X: Array, weight: Array, run: Run) -> Array:
+        generator = run.generator()
+        first = generator.integers(len(X))
+        others = np.flatnonzero((X[first] != X).any(axis=1))
+        return X[[first, generator.choice(others)] if len(others) else [first]]
+
+
+@parameters
+class ClusterExperts(Territories):
+    """One model for each k-means cluster of the training rows (Saeedian & Beigy 2009).
+
+    Parameters
+    ----------
+    learner : any classifier; None for an SVM.
+    n_clusters : how many experts.
+    """
+
+    n_clusters: int = 5
+    n_jobs: int | None = None
+    defaults = {"learner": SVM}
+
+    def centres(self, X: Array, weight: Array, run: Run) -> Array:
+        return k_means(X, check_count("n_clusters", self.n_clusters), run, weight)[1]

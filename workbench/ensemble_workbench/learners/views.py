@@ -1,0 +1,82 @@
+"""Members that see the rows in another way: through some columns, or a projection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.parts import parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..data.rows import Rows
+from ..data.scale import Scale
+from ..kernels.forest import Forest
+from ..kernels.jit import Array
+from .wrapper import Wrapper
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace:
+    columns: Array  # of the table, in rising order
+
+    def __call__(self, rows: Rows) -> Rows:
+        return rows.with_columns(self.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The numeric matrix in place of the table."""
+
+    def __call__(self, rows: Rows) -> Rows:
+        return rows.with_matrix(rows.matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The standardised features times `weights`, or as they are for None."""
+
+    scale: Scale
+    weights: Array | None = None
+    bias: Array | None = None  # given for a network's layer, which then takes the tanh
+    append: bool = False  # keep the features themselves in front
+
+    def __call__(self, rows: Rows) -> Rows:
+        values = rows.memo.get(lambda: self.scale, lambda: self.scale.apply(rows.matrix))
+        if self.weights is not None:
+            values = values @ self.weights
+        if self.bias is not None:
+            values = np.tanh(values + self.bias)
+        # Equal rows must stay equal, wherever they stand in the matrix product.
+        values = values.round(9)
+        return rows.with_matrix(np.hstack([rows.matrix, values]) if self.append else values)
+
+
+@parameters
+class Viewed(Wrapper):
+    """`model_` is the `learner`, fitted on the rows as `view` shows them."""
+
+    view: Any = None
+
+    @classmethod
+    def of(cls, learner: Any, view: Callable[[Rows], Rows], sample: Sample, run: Run) -> "Viewed":
+        return cls(learner, view=view, random_state=run.seed).fit_sample(sample)
+
+    def _fit(self, sample: Sample) -> None:
+        self.model_ = self._train(sample.through(self.view), Run.of(self.random_state))
+
+    def proba_of(self, rows: Rows) -> Array:
+        return self.model_.proba_of(self.view(rows))
+
+    def votes_of(self, rows: Rows) -> Array:
+        return self.model_.votes_of(self.view(rows))
+
+    def training_votes(self, sample: Sample) -> Array:
+        return self.model_.training_votes(sample.through(self.view))
+
+    def as_forest(self) -> Forest | None:
+        tree = None if isinstance(self.view, Projection) else self.model_.as_forest()
+        if tree is None or isinstance(self.view, Encoded):
+            return tree
+        inside = self.schema_.matrix_columns(self.view.columns)
+        return tree._replace(feature=inside.astype(np.uint32)[tree.feature])

@@ -1,0 +1,23 @@
+from dataclasses import field
+from typing import Any
+
+from ..core.classifier import Classifier
+from ..core.parts import parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..core.training import Member, check_learner, train
+
+
+@parameters
+class Wrapper(Classifier):
+    """A classifier that trains copies of another `learner`."""
+
+    learner: Any = field(default=None, kw_only=False)
+    random_state: Any = None
+    has_learner = True
+    reads_matrix = False
+    weights_are_copies = False
+
+    def _train(self, sample: Sample, run: Run) -> Member:
+        check_learner(learner := self.part("learner"), "learner")
+        return train(learner, sample, run, reseed=True)

@@ -1,0 +1,110 @@
+"""DECORATE (Melville & Mooney 2003)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.members import Members
+from ...core.parts import check_count, check_number, parameters
+from ...core.roles import TIED
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import Member
+from ...data.rows import Rows
+from ...kernels.jit import Array
+from ...learners import C45, Encoded, Viewed
+from ..resampling import Repeating, WithLearner
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Decorated(Members):
+    errors: Array  # the ensemble's training error as each member joined
+    contrary: Array  # the share of each one's artificial labels that went against the ensemble
+    per_member = ("weights", "errors", "contrary")
+
+
+@parameters
+class Decorate(WithLearner, Repeating):
+    """Each candidate also learns artificial rows, labelled against what the ensemble says of them.
+
+    It joins only if the ensemble's training error does not rise.
+
+    Parameters
+    ----------
+    learner : any classifier; None for C4.5.
+    n_members : the most members.
+    n_tries : the most candidates, the first member among them.
+    artificial : artificial rows for each real one.
+    """
+
+    n_members: int = 15
+    n_tries: int = 50
+    artificial: float = 1.0
+    defaults = {"learner": C45}
+    made = "decorated"
+
+    def _train(self, sample: Sample, run: Run) -> Decorated:
+        self._require_room(sample)
+        sample.rows.schema.require_columns()
+        if sample.member_params:
+            raise TypeError("DECORATE adds rows of its own, so it passes on no fit parameters.")
+        learner, generator = self.base(), run.generator()
+        n_made = max(1, round(check_number("artificial", self.artificial) * len(sample)))
+
+        def error_of(total: Array) -> float:
+            return float(np.average(total.argmax(axis=1) != sample.y, weights=sample.weight))
+
+        def candidate(rows: Sample, attempt: int) -> Member:
+            member = Viewed.of(learner, Encoded(), rows, run.branch(attempt))
+            member.schema_ = sample.rows.schema
+            return member
+
+        fitted = [candidate(sample.with_features(sample.rows.matrix), 0)]
+        total = fitted[0].proba_of(sample.rows)
+        errors, contrary = [error_of(total)], [np.nan]
+        for attempt in range(1, check_count("n_tries", self.n_tries)):
+            if len(fitted) == self.size():
+                break
+            made = Rows.of_matrix(_artificial_rows(sample, n_made, generator))
+            said = np.mean([member.proba_of(made) for member in fitted], axis=0)
+            labels = _choose((sample.priors > 0) / said.clip(1e-12), generator)
+            member = candidate(_joined(sample, made, labels), attempt)
+            proba = member.proba_of(sample.rows)
+            if (error := error_of(total + proba)) <= errors[-1] + TIED:
+                fitted.append(member)
+                total += proba
+                errors.append(error)
+                contrary.append((labels != said.argmax(axis=1)).mean())
+        return Decorated(
+            **self._fields(fitted, sample), errors=np.array(errors), contrary=np.array(contrary)
+        )
+
+
+def _artificial_rows(sample: Sample, n_rows: int, generator: np.random.Generator) -> Array:
+    """Each feature on its own: a Gaussian for a number, smoothed frequencies for a category."""
+    schema, scale = sample.rows.schema, sample.scale
+    made = scale.mean + scale.spread * generator.normal(size=(n_rows, len(scale.mean)))
+    for column in np.unique(schema.origin[schema.indicators]):
+        own = np.flatnonzero(schema.origin == column)
+        counts = 1 + len(sample) * scale.mean[own]
+        made[:, own] = own == generator.choice(own, (n_rows, 1), p=counts / counts.sum())
+    return made
+
+
+def _choose(odds: Array, generator: np.random.Generator) -> Array:
+    """A column for each row, in proportion to the odds."""
+    running = odds.cumsum(axis=1)
+    return (running <= generator.random((len(odds), 1)) * running[:, -1:]).sum(1, dtype=np.int32)
+
+
+def _joined(sample: Sample, made: Rows, labels: Array) -> Sample:
+    """In time order the real rows stay last. Each artificial row is a group of its own."""
+    groups = None if sample.groups is None else np.r_[-1 - np.arange(len(made)), sample.groups]
+    return Sample(
+        Rows.of_matrix(np.vstack([made.matrix, sample.rows.matrix])),
+        np.r_[labels, sample.y],
+        sample.classes,
+        np.r_[np.ones(len(made)), sample.weight / sample.weight.mean()],
+        groups,
+        sample.gap,
+    )

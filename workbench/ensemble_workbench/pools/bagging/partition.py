@@ -1,0 +1,67 @@
+"""An ensemble on k-means partitions (Gan & Xiao 2009)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ...core.clustering import k_means
+from ...core.parts import check_choice, parameters
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import train
+from ...data.rows import Rows
+from ...data.scale import Scale
+from ...kernels.jit import Array
+from ...learners import Network
+from ..local import LocallyWeighted
+from ..resampling import Bagged, Repeating, WithLearner
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Partitioned(Bagged, LocallyWeighted):
+    scale: Scale
+    centres: Array  # members by standardised features
+    by_distance: bool
+    per_member = ("weights", "counts", "centres")
+
+    def weights_at(self, rows: Rows) -> Array:
+        if not self.by_distance:
+            return np.ones((len(rows), len(self)))
+        return 1 / (cdist(self.scale.apply(rows.matrix), self.centres) + 1e-9)
+
+
+@parameters
+class KMeansPartition(WithLearner, Repeating):
+    """One member for each k-means cluster of the rows. All of them vote on every query.
+
+    Parameters
+    ----------
+    learner : any classifier; None for a small network.
+    n_members : how many clusters.
+    weighting : "distance" weighs a vote by 1 over the distance to its centre, or "uniform".
+    """
+
+    n_members: int = 5
+    weighting: str = "distance"
+    defaults = {"learner": Network}
+    made = "local"
+
+    def _train(self, sample: Sample, run: Run) -> Partitioned:
+        check_choice("weighting", self.weighting, ("distance", "uniform"))
+        sample.rows.schema.require_columns()
+        learner, X = self.base(), sample.scale.apply(sample.rows.matrix)
+        cluster, centres = k_means(X, self.size(), run, sample.weight)
+        inside = cluster == np.arange(len(centres))[:, None]
+        parts = [sample.take(np.flatnonzero(line)) for line in inside]
+        fitted = run.map(
+            lambda t: train(learner, parts[t], run.branch(t), reseed=True), range(len(parts))
+        )
+        return Partitioned(
+            **self._fields(fitted, sample),
+            counts=inside.astype(np.uint8),
+            index=sample.rows.index,
+            scale=sample.scale,
+            centres=centres,
+            by_distance=self.weighting == "distance",
+        )

@@ -1,0 +1,112 @@
+"""Bagging that drops some of its members again."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ...core.members import Members
+from ...core.parts import check_count, parameters
+from ...core.roles import TIED, best
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.splits import inner_folds
+from ...core.training import train
+from ...kernels.jit import Array
+from ...learners import Discriminant
+from ..resampling import Bagged
+from .bootstrap import Bagging
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Screened(Bagged):
+    errors: Array  # of every member that was made, whether or not it was kept
+    kept: Array  # the positions in `errors` of those that were; -1 for nice bagging's reference
+    bar: float  # the error that a member had to meet
+    per_member = ("weights", "counts", "kept")
+
+    @classmethod
+    def of(cls, bagged: Bagged, keep: Array, **more: Any) -> "Screened":
+        chosen = bagged.select(keep)
+        state = {field.name: getattr(chosen, field.name) for field in fields(chosen)}
+        return cls(**state | {"kept": keep} | more)
+
+
+@parameters
+class NiceBagging(Bagging):
+    """Keep the members that fit all the rows as well as one model of them (Skurichina & Duin 1998).
+
+    If there is none, that reference model answers alone.
+
+    Parameters
+    ----------
+    learner : any classifier; None for the linear discriminant.
+    strict : a member has to do better than the reference, and not only as well.
+    """
+
+    strict: bool = False
+    defaults = {"learner": Discriminant}
+    made = "nice-bagged"
+
+    def bagged(self, sample: Sample, run: Run) -> Screened:
+        bagged = super().bagged(sample, run)
+        reference = train(self.base(), sample, run.branch("reference"), reseed=True)
+        bar = float(np.average(reference.votes_of(sample.rows) != sample.y, weights=sample.weight))
+        errors = np.average(_wrong(bagged, sample), axis=0, weights=sample.weight)
+        keep = np.flatnonzero(errors < bar + (-TIED if self.strict else TIED))
+        if len(keep):
+            return Screened.of(bagged, keep, errors=errors, bar=bar)
+        alone = {"fitted": [reference], "names": ("reference",), "kept": np.array([-1])}
+        counts = np.ones((1, len(sample)), np.uint8)
+        return Screened.of(bagged, keep, errors=errors, bar=bar, counts=counts, **alone)
+
+
+@parameters
+class SBCB(Bagging):
+    """Drop the bagged members under 50% accuracy, then those that lower diversity (Zeng et al. 2010).
+
+    Parameters
+    ----------
+    n_folds : one of this many parts is held out, to measure both.
+    min_size : the fewest members that the second step leaves.
+    """
+
+    n_folds: int = 4
+    min_size: int = 3
+    made = "screened"
+
+    def bagged(self, sample: Sample, run: Run) -> Screened:
+        least = check_count("min_size", self.min_size, 2)
+        rows, test = inner_folds(sample, self.n_folds, run.branch("screen").seed)[-1]
+        bagged, held = super().bagged(sample.take(rows), run), sample.take(test)
+        wrong, share = _wrong(bagged, held), held.weight / held.weight.sum()
+        errors = share @ wrong
+        keep = np.flatnonzero(errors <= 0.5 + TIED)
+        if not len(keep):
+            keep = np.flatnonzero(best(-errors))[:1]
+        failures = wrong[:, keep].sum(axis=1)
+        while (n := len(keep)) > least:
+            if_right, if_wrong = _entropy(failures, n - 1), _entropy(failures - 1, n - 1)
+            without = share @ if_right + ((share * (if_wrong - if_right)) @ wrong)[keep]
+            if without.max() <= share @ _entropy(failures, n) + TIED:
+                break
+            dropped = best(without).argmax()
+            failures, keep = failures - wrong[:, keep[dropped]], np.delete(keep, dropped)
+        counts = np.zeros((len(keep), len(sample)), bagged.counts.dtype)
+        counts[:, rows] = bagged.counts[keep]
+        more = {"counts": counts, "index": sample.rows.index}
+        return Screened.of(bagged, keep, errors=errors, bar=0.5, **more)
+
+
+def _wrong(members: Members, sample: Sample) -> Array:
+    """Rows by members."""
+    size = members.block_size
+    votes = [
+        members.outputs(sample.rows.block(at, size)).votes for at in range(0, len(sample), size)
+    ]
+    return np.concatenate(votes) != sample.y[:, None]
+
+
+def _entropy(failures: Array, n_members: int) -> Array:
+    """Each row's part in `analysis.entropy_measure`."""
+    return np.minimum(failures, n_members - failures) / (n_members // 2)

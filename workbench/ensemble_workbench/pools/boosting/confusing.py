@@ -1,0 +1,72 @@
+"""Boosting without confusing samples (Vezhnevets & Barinova 2007)."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.members import Members
+from ...core.parts import check_count, parameters
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.splits import inner_folds
+from ...core.training import train
+from ...data.rows import Rows
+from ...kernels.jit import Array
+from ...learners import Logistic
+from .adaboost import AdaBoost
+from .loop import Boosted, Course
+
+FEWEST_ROWS = 12  # under this, thirds of the rows tell nothing
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Cleaned(Boosted):
+    removed: Array  # positions in the table given to `fit`
+
+
+@parameters
+class ConfusingRemoval(AdaBoost):
+    """Remove the rows that calibrated boosting on other rows gets wrong, then boost the rest.
+
+    After fitting, `members_.removed` lists them.
+
+    Parameters
+    ----------
+    n_repeats : how many splits into thirds are averaged.
+    """
+
+    n_repeats: int = 5
+
+    def begin(self, sample: Sample, run: Run) -> Course:
+        posteriors = np.zeros((len(sample), len(sample.classes)))
+        n_units = len(sample) if sample.groups is None else 3 * len(np.unique(sample.groups))
+        n_repeats = check_count("n_repeats", self.n_repeats) if n_units >= FEWEST_ROWS else 0
+        for repeat in range(n_repeats):
+            split = run.branch(("split", repeat))
+            for rows, test in inner_folds(sample, 3, split.seed):
+                posteriors[test] += self._posteriors(
+                    sample.take(rows), sample.rows.take(test), split
+                )
+        confusing = posteriors.any(axis=1) & (posteriors.argmax(axis=1) != sample.y)
+        spared = np.bincount(sample.y, ~confusing) == 0  # no class may vanish
+        return Course(sample.reweighted(sample.weight * (~confusing | spared[sample.y])), run)
+
+    def _posteriors(self, sample: Sample, asked: Rows, run: Run) -> Array:
+        """Boost on one half of the sample, and fit a sigmoid to its scores on the other."""
+        rows, test = inner_folds(sample, 2, run.seed)[-1]
+        plain = AdaBoost(**{name: getattr(self, name) for name in AdaBoost().get_params(False)})
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The first member's error")
+            members = plain.fit(sample.take(rows), run)
+        held = sample.take(test)
+        sigmoid = train(Logistic(), held.with_features(_scores(members, held.rows)), run)
+        return sigmoid.proba_of(Rows.of_matrix(_scores(members, asked)))
+
+    def finish(self, course: Course, state: dict[str, Any]) -> Cleaned:
+        return Cleaned(**state, removed=course.sample.rows.index[course.start == 0])
+
+
+def _scores(members: Members, rows: Rows) -> Array:
+    return members.outputs(rows).tally(members.weights)

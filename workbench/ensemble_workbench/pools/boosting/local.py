@@ -1,0 +1,95 @@
+"""Local boosting (Zhang & Zhang 2008)."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...core.leave_out import other_rows
+from ...core.parts import check_count, check_number, parameters
+from ...core.run import Run
+from ...core.sample import Sample
+from ...data.rows import Rows
+from ...data.scale import Scale
+from ...kernels.jit import Array
+from ...kernels.neighbours import build_index
+from ...learners import Tree
+from ..local import LocallyWeighted
+from .loop import Boosted, Course, LearnerBoosting, Round
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LocallyBoosted(Boosted, LocallyWeighted):
+    wrong: Array  # members by training rows
+    own_weights: Array  # of the training rows, as given
+    scale: Scale
+    index: Any
+    k: int
+    per_member = (*Boosted.per_member, "wrong")
+
+    def weights_at(self, rows: Rows) -> Array:
+        near = self.index.nearest(self.scale.apply(rows.matrix), self.k)[0]
+        k, counted = near.shape[1], _shares(self.own_weights[near])
+        mistakes = k * np.einsum("tnk,nk->nt", self.wrong[:, near], counted)
+        local = (mistakes + 0.5) / (k + 1)
+        n_rivals = max(1, int(np.count_nonzero(self.priors)) - 1)
+        weights = np.log((1 - local) / local * n_rivals).round(12).clip(0)
+        weights[~weights.any(axis=1)] = 1
+        return weights
+
+
+@dataclass(eq=False, kw_only=True)
+class Surveyed(Course):
+    index: Any
+    near: Array
+    shares: Array  # of each neighbour in the row's local error
+
+
+@parameters
+class LocalBoosting(LearnerBoosting):
+    """A mistake gains weight only among other mistakes, and members vote by their local error.
+
+    Parameters
+    ----------
+    max_depth : None for trees of depth 3.
+    k : the neighbours that a local error is measured on.
+    beta : how strongly a local error moves a weight.
+    """
+
+    k: int = 7
+    beta: float = 1.0
+    resample: bool = True
+    made = "locally boosted"
+
+    def usual_tree(self, n_classes: int) -> Tree:
+        return Tree(max_depth=3)
+
+    def begin(self, sample: Sample, run: Run) -> Surveyed:
+        sample.rows.schema.require_columns()
+        X, numbers = sample.scale.apply(sample.rows.matrix), sample.rows.index
+        index, k = build_index(X), check_count("k", self.k)
+        near, _, other = other_rows(partial(index.nearest, X), k, numbers, numbers)
+        return Surveyed(
+            sample, run, index=index, near=near, shares=_shares(sample.weight[near] * other)
+        )
+
+    def update(self, course: Surveyed, last: Round) -> Array | None:
+        if last.error == 0:
+            return None
+        local = (last.wrong[course.near] * course.shares).sum(axis=1)
+        return last.weights * np.exp(last.wrong * check_number("beta", self.beta) * (2 * local - 1))
+
+    def finish(self, course: Surveyed, state: dict[str, Any]) -> LocallyBoosted:
+        return LocallyBoosted(
+            **state,
+            wrong=np.array([one.wrong for one in course.kept]),
+            own_weights=course.sample.weight,
+            scale=course.sample.scale,
+            index=course.index,
+            k=self.k,
+        )
+
+
+def _shares(weights: Array) -> Array:
+    return weights / weights.sum(axis=1, keepdims=True).clip(1e-300)

@@ -1,0 +1,172 @@
+"""The one boosting loop. A variant supplies only the parts of its rule that differ."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from math import exp, log
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ...core.members import Members
+from ...core.parts import parameters
+from ...core.roles import TIED
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import Member, bag, train
+from ...kernels.jit import Array
+from ...learners import Tree
+from ..resampling import Repeating, WithLearner
+
+LEAST_ERROR = 1e-10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Boosted(Members):
+    errors: Array  # each member's weighted error in its round
+    row_weights: Array  # members by training rows: the weights that each was trained under
+    per_member: ClassVar[tuple[str, ...]] = ("weights", "errors", "row_weights")
+
+
+class Round(NamedTuple):
+    member: Member
+    weights: Array  # of the rows, adding up to 1
+    votes: Array
+    wrong: Array
+    error: float
+    say: float = 1.0  # the member's weight in the vote
+
+
+@dataclass(eq=False)
+class Course:
+    """One run so far. A variant with more to remember extends it."""
+
+    sample: Sample
+    run: Run
+    kept: list[Round] = field(default_factory=list)
+    refused: Round | None = None  # the best candidate that was turned down
+    stage: int = 0  # of a variant that starts afresh, or changes its learner
+
+    def __post_init__(self) -> None:
+        self.start = self.weights = self.sample.weight / self.sample.weight.sum()
+        self.n_classes = max(2, int(np.count_nonzero(self.sample.class_weights)))
+
+
+@parameters
+class Boosting(Repeating):
+    """Fit under the weights, measure the error, give the member its say, and move the weights.
+
+    Left as it is, the rule is AdaBoost: SAMME's (Zhu et al. 2009), or with `m1` the original.
+    """
+
+    made = "boosted"
+    m1: ClassVar[bool] = False
+
+    def is_m1(self) -> bool:
+        return self.m1
+
+    def begin(self, sample: Sample, run: Run) -> Course:
+        return Course(sample, run)
+
+    def member(self, course: Any, weighted: Sample, run: Run) -> Member:
+        return train(self.base(), weighted, run, reseed=True)
+
+    def error_limit(self, n_classes: int) -> float:
+        return 0.5 if self.is_m1() else 1 - 1 / n_classes
+
+    def accepts(self, course: Any, candidate: Round) -> bool:
+        return candidate.error < self.error_limit(course.n_classes) - TIED
+
+    def retries(self, course: Any) -> bool:
+        """After a refusal, change something and go on; or return False to stop."""
+        return False
+
+    def member_weight(self, error: float, n_classes: int) -> float:
+        return log((1 - error) / error) + (0 if self.is_m1() else log(n_classes - 1))
+
+    def update(self, course: Any, last: Round) -> Array | None:
+        """The next row weights, in any scale; None to stop."""
+        return last.weights * (1 + last.wrong * (exp(last.say) - 1)) if last.error else None
+
+    def n_sequential(self) -> int:
+        return self.size()
+
+    def finish(self, course: Any, state: dict[str, Any]) -> Boosted:
+        return Boosted(**state)
+
+    def attempt(self, course: Course, weights: Array, run: Run) -> Round:
+        sample = course.sample
+        member = self.member(course, sample.reweighted(weights * len(sample)), run)
+        votes = member.training_votes(sample)
+        error = float(weights @ (wrong := votes != sample.y))
+        say = self.member_weight(min(max(error, LEAST_ERROR), 1 - LEAST_ERROR), course.n_classes)
+        return Round(member, weights, votes, wrong, error, say)
+
+    def boost(self, course: Course) -> None:
+        n_tried, n_rounds = 0, self.n_sequential()
+        while len(course.kept) < n_rounds:
+            candidate = self.attempt(course, course.weights, course.run.branch(n_tried))
+            n_tried += 1
+            if self.accepts(course, candidate):
+                course.kept.append(candidate)
+                if (weights := self.update(course, candidate)) is None:
+                    break
+                course.weights = weights / weights.sum()
+            else:
+                if course.refused is None or candidate.error < course.refused.error:
+                    course.refused = candidate
+                if not self.retries(course):
+                    break
+
+    def _train(self, sample: Sample, run: Run) -> Boosted:
+        self._require_room(sample, 24)
+        self.boost(course := self.begin(sample, run))
+        if course.refused and not course.kept:
+            warnings.warn(
+                f"The first member's error, {course.refused.error:.3f}, is not under "
+                f"{self.error_limit(course.n_classes):.3f}, so it stays the only one. Use a "
+                "stronger learner.",
+                stacklevel=2,
+            )
+            course.kept.append(course.refused._replace(say=1.0))
+        fitted, row_weights, _, _, errors, says = zip(*course.kept, strict=True)
+        state = {"weights": says, "errors": errors, "row_weights": row_weights}
+        arrays = {name: np.array(values) for name, values in state.items()}
+        return self.finish(course, self._fields(list(fitted), sample) | arrays)
+
+
+@parameters
+class LearnerBoosting(WithLearner, Boosting):
+    """Boosting of any learner.
+
+    Parameters
+    ----------
+    learner : any classifier; None for a tree of `max_depth`.
+    n_members : the most rounds.
+    max_depth : of the default tree; None for the method's usual one.
+    resample : draw each round's rows by weight, in place of weighting them.
+    """
+
+    max_depth: int | None = None
+    resample: bool = False
+
+    def usual_tree(self, n_classes: int) -> Any:
+        # A stump names two classes at most, so with more it cannot stay under an error of 1/2.
+        return Tree(max_depth=4 if n_classes > 2 and self.is_m1() else 1)
+
+    def base(self, n_classes: int | None = None) -> Any:
+        if self.learner is not None:
+            if self.max_depth is not None:
+                raise ValueError("max_depth is for the default tree. Set it on your own learner.")
+            return super().base()
+        tree = self.usual_tree(n_classes or 3)
+        return tree if self.max_depth is None else replace(tree, max_depth=self.max_depth)
+
+    def drawn_size(self, n_rows: int) -> int:
+        return n_rows
+
+    def member(self, course: Course, weighted: Sample, run: Run) -> Member:
+        learner = self.base(course.n_classes)
+        if self.resample:
+            counts = weighted.draw(run.generator(), self.drawn_size(len(weighted)))
+            weighted = bag(course.sample, counts, learner)
+        return train(learner, weighted, run, reseed=True)

@@ -1,0 +1,64 @@
+"""Leave-one-out nearest-neighbour votes for the many feature subsets that a search tries."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.parts import check_count
+from ..core.roles import TIED, best
+from ..core.run import checkpoint
+from ..core.sample import Sample
+from ..kernels.flips import NO_FLIP, flip_votes
+from ..kernels.jit import Array
+
+
+def probe_rows(sample: Sample, most: int | None, generator: np.random.Generator) -> Sample:
+    """The rows that a search counts errors on: all, or a draw by weight if there are too many."""
+    if most is not None and len(sample) > check_count("n_probes", most):
+        sample = sample.reweighted(sample.draw(generator, most) * 1.0).without_idle()
+    return sample.reweighted(sample.weight / sample.weight.sum())
+
+
+class SubsetVotes:
+    """What the `k` nearest other `stored` rows say of each probe, by a mask over the features."""
+
+    def __init__(self, stored: Sample, probes: Sample, space: Any, power: float, k: int) -> None:
+        schema = stored.rows.schema
+        schema.require_columns()
+        self.features, self.probes, self._k = schema.features, probes, check_count("k", k)
+        self._fixed = (
+            np.ascontiguousarray(space.apply(stored.rows.matrix).T),
+            np.searchsorted(self.features, schema.origin),
+            float(power),
+            stored.rows.index,
+            stored.y,
+            stored.weight,
+            len(stored.classes),
+            space.apply(probes.rows.matrix),
+            probes.rows.index,
+        )
+        self._known: dict[bytes, Array] = {}
+
+    def votes(self, mask: Array, flips: Sequence[int] | Array = (NO_FLIP,)) -> Array:
+        """Flips by probes: the votes when that one feature is added or taken away."""
+        checkpoint()
+        keys = {f: (mask ^ (np.arange(len(mask)) == f)).tobytes() for f in flips}
+        if fresh := [f for f, key in keys.items() if key not in self._known]:
+            found = flip_votes(*self._fixed, mask, np.array(fresh, np.int64), self._k)
+            self._known.update(zip(map(keys.__getitem__, fresh), found, strict=True))
+        return np.array([self._known[keys[f]] for f in flips])
+
+    def errors(self, mask: Array, flips: Sequence[int] | Array = (NO_FLIP,)) -> Array:
+        return (self.votes(mask, flips) != self.probes.y) @ self.probes.weight
+
+    def descend(self, mask: Array, only_add: bool = False) -> Array:
+        """Make the flip that lowers the error most, until none does. The result is never empty."""
+        mask, error = mask.copy(), self.errors(mask)[0] if mask.any() else np.inf
+        while len(flips := np.flatnonzero(~mask | (not only_add and mask.sum() > 1))):
+            errors = self.errors(mask, flips)
+            if errors.min() >= error - TIED:
+                break
+            mask[flips[best(-errors).argmax()]] ^= True
+            error = errors.min()
+        return mask

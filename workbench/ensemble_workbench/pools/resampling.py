@@ -1,0 +1,133 @@
+"""The loop of every pool whose members do not depend on each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.members import Members
+from ..core.parts import check_count, parameters
+from ..core.roles import Pool
+from ..core.run import Run
+from ..core.sample import Sample
+from ..core.training import Member, bag, check_learner, train
+from ..data.limits import require_memory
+from ..kernels.jit import Array
+from ..learners import Tree
+from .naming import counted, numbered
+
+
+@parameters
+class Repeating(Pool):
+    """A pool of `n_members` that all come from one learner."""
+
+    n_members: int = 50
+    made: ClassVar[str]  # the adjective in "50 bagged trees"
+
+    def base(self) -> Any:
+        check_learner(learner := self.part("learner"), "learner")
+        return learner
+
+    def size(self) -> int:
+        return check_count("n_members", self.n_members)
+
+    def describe(self) -> str:
+        return counted(self.base(), self.n_members, self.made)
+
+    def _fields(self, fitted: list[Member], sample: Sample) -> dict[str, Any]:
+        """What every kind of `Members` holds."""
+        names = numbered(self.base(), len(fitted))
+        return {
+            "fitted": fitted,
+            "names": names,
+            "classes": sample.classes,
+            "priors": sample.priors,
+        }
+
+    def _require_room(self, sample: Sample, bytes_per_row: int = 1) -> None:
+        learner, n_members = self.base(), self.size()
+        if isinstance(learner, Tree) and learner.max_depth is None:
+            bytes_per_row += 18  # about a node for every three rows, twice
+        require_memory(
+            n_members * len(sample) * bytes_per_row,
+            f"A pool of {n_members:,} members on {len(sample):,} rows",
+            "Use fewer members or rows, or set max_depth.",
+        )
+
+    def _each(self, fit: Callable[[int, Run], Member], run: Run) -> list[Member]:
+        return run.map(lambda t: fit(t, run.branch(t)), range(self.size()))
+
+
+@parameters
+class WithLearner(Pool):
+    learner: Any = field(default=None, kw_only=False)
+
+
+@parameters
+class Randomised(Repeating):
+    """Every member trains on all the rows. A subclass says what makes them differ."""
+
+    def member(self, learner: Any, sample: Sample, run: Run) -> Member:
+        return train(learner, sample, run, reseed=True)
+
+    def _train(self, sample: Sample, run: Run) -> Members:
+        self._require_room(sample)
+        learner = self.base()
+        fitted = self._each(lambda _, branch: self.member(learner, sample, branch), run)
+        return Members(**self._fields(fitted, sample))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Bagged(Members):
+    counts: Array  # members by training rows: how often each row was drawn, or its random weight
+    index: Array  # where each training row stands in the table given to `fit`
+    oob_score: float | None = None
+    per_member: ClassVar[tuple[str, ...]] = ("weights", "counts")
+
+    @property
+    def bags(self) -> list[Array]:
+        """Each member's rows, as positions in the table given to `fit`."""
+        copies = self.counts > 0 if self.counts.dtype.kind == "f" else self.counts
+        return [np.repeat(self.index, line) for line in copies]
+
+
+@parameters
+class Resampling(Repeating):
+    """Every member trains on its own draw. A subclass changes the draw, or what is made of it."""
+
+    oob_score: bool = False
+    made = "bagged"
+
+    def draw(self, sample: Sample, generator: np.random.Generator) -> Array:
+        return sample.draw(generator)
+
+    def member(self, learner: Any, sample: Sample, counts: Array, run: Run) -> Member:
+        return train(learner, bag(sample, counts, learner), run, reseed=True)
+
+    def bagged(self, sample: Sample, run: Run) -> Bagged:
+        generator, learner = run.generator(), self.base()
+        counts = np.array([self.draw(sample, generator) for _ in range(self.size())])
+        fitted = self._each(lambda t, branch: self.member(learner, sample, counts[t], branch), run)
+        return Bagged(**self._fields(fitted, sample), counts=counts, index=sample.rows.index)
+
+    def _train(self, sample: Sample, run: Run) -> Bagged:
+        if self.oob_score and (sample.groups is not None or sample.gap is not None):
+            raise ValueError(
+                "Bags ignore groups and time, so oob_score would flatter. Use compare."
+            )
+        self._require_room(sample)
+        members = self.bagged(sample, run)
+        return (
+            replace(members, oob_score=_out_of_bag(members, sample)) if self.oob_score else members
+        )
+
+
+def _out_of_bag(members: Bagged, sample: Sample) -> float:
+    totals = members.outputs(sample.rows).tally(members.counts.T == 0)
+    scored = totals.any(axis=1)
+    if not scored.any():
+        return float("nan")
+    return float(
+        np.average((totals.argmax(axis=1) == sample.y)[scored], weights=sample.weight[scored])
+    )

@@ -1,0 +1,13 @@
+"""Pools whose members differ in how they see the features."""
+
+from .forests import ExtraTrees, RandomForest
+from .oracle import RandomOracle
+from .rotation import RotationForest
+from .subsets import AttributeBagging, RandomSubspace, Shortlisted
+from .tabu import Searched, TabuNeighbours
+
+__all__ = [
+    "AttributeBagging", "ExtraTrees", "RandomForest", "RandomOracle", "RandomSubspace",
+    "RotationForest", "TabuNeighbours",
+]  # fmt: skip
+STATE = (Searched, Shortlisted)

@@ -1,0 +1,50 @@
+"""Trees that draw their columns anew at each node."""
+
+from dataclasses import replace
+
+from ...core.parts import parameters
+from ...learners import Tree
+from ..resampling import Randomised, Repeating, Resampling
+
+
+@parameters
+class Woods(Repeating):
+    """
+    Parameters
+    ----------
+    n_members : how many trees.
+    max_features : columns drawn at each node: a count, a share, "sqrt", "log2", or None for all.
+    max_depth : the most splits on a path; None for no limit.
+    min_leaf : the least row weight in a leaf.
+    """
+
+    n_members: int = 100
+    max_features: int | float | str | None = "sqrt"
+    max_depth: int | None = None
+    min_leaf: float = 0
+
+    def base(self) -> Tree:
+        return Tree(
+            max_features=self.max_features, max_depth=self.max_depth, min_leaf=self.min_leaf
+        )
+
+
+@parameters
+class RandomForest(Woods, Resampling):
+    """Bagged trees that choose each split from a few columns drawn at that node (Breiman 2001)."""
+
+    made = "forest"
+
+
+@parameters
+class ExtraTrees(Woods, Randomised):
+    """Trees on all the rows, which try one random threshold in each drawn column.
+
+    From Geurts, Ernst & Wehenkel (2006).
+    """
+
+    min_leaf: float = 0.5
+    made = "extra"
+
+    def base(self) -> Tree:
+        return replace(super().base(), criterion="random")

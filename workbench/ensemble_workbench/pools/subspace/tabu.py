@@ -1,0 +1,99 @@
+"""Nearest neighbours with several distances and tabu search, DF-TS-1NN (Tahir & Smith 2010)."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+
+from ...core.members import Members
+from ...core.outputs import weighted_totals
+from ...core.parts import check_count, parameters
+from ...core.roles import Pool
+from ...core.run import Run
+from ...core.sample import Sample
+from ...kernels.jit import Array
+from ...learners import DistanceNeighbours, Subspace, UnitCube, Viewed
+from ...learners.distances import POWERS
+from ...search.tabu import tabu_search
+from ..feature_search import SubsetVotes, probe_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Searched(Members):
+    costs: Array  # the vote's leave-one-out error at the start, and after each step
+    flips: Array  # the bit that each step flipped: member times the features, plus the feature
+
+
+@parameters
+class TabuNeighbours(Pool):
+    """Five 1-NN members, one for each distance, whose features are searched to suit their vote.
+
+    Parameters
+    ----------
+    n_steps : the moves of the search.
+    n_flips : the single changes that a move chooses among.
+    tenure : the moves for which a change may not be undone; None for sqrt(5 * features).
+    n_probes : above this many rows, the search counts errors on a draw of them; None for all.
+    """
+
+    n_steps: int = 50
+    n_flips: int = 20
+    tenure: int | None = None
+    n_probes: int | None = 1000
+
+    def size(self) -> int:
+        return len(POWERS)
+
+    def describe(self) -> str:
+        return f"{self.size()} distances"
+
+    def _train(self, sample: Sample, run: Run) -> Searched:
+        generator = run.generator()
+        stored = sample.thinned(generator)
+        probes = probe_rows(sample, self.n_probes, generator)
+        voters = [
+            SubsetVotes(stored, probes, UnitCube.learn(stored, name), power, k=1)
+            for name, power in POWERS.items()
+        ]
+        features = voters[0].features
+
+        def said(masks: Array) -> Array:
+            return np.column_stack([one.votes(m)[0] for one, m in zip(voters, masks, strict=True)])
+
+        def error(votes: Array) -> float:
+            empty, equal = np.empty((0, len(sample.classes))), np.ones((1, len(voters)))
+            return probes.weight @ (weighted_totals(votes, empty, equal).argmax(axis=1) != probes.y)
+
+        def errors_after(bits: Array, flips: Array) -> Array:
+            masks, errors = bits.reshape(len(voters), -1), np.full(len(flips), np.inf)
+            now, (member, feature) = said(masks), np.divmod(flips, len(features))
+            for t in np.unique(member):
+                own = np.flatnonzero((member == t) & (masks[t].sum() > masks[t, feature]))
+                votes = now.copy()
+                for at, changed in zip(own, voters[t].votes(masks[t], feature[own]), strict=True):
+                    votes[:, t] = changed
+                    errors[at] = error(votes)
+            return errors
+
+        start = np.ones((len(voters), len(features)), bool)
+        tenure = ceil(sqrt(start.size)) if self.tenure is None else self.tenure
+        bits, costs, flips = tabu_search(
+            start.ravel(),
+            error(said(start)),
+            errors_after,
+            check_count("n_steps", self.n_steps, 0),
+            check_count("n_flips", self.n_flips),
+            check_count("tenure", tenure, 0),
+            generator,
+        )
+        return Searched(
+            fitted=[
+                Viewed.of(DistanceNeighbours(distance=name), Subspace(features[mask]), stored, run)
+                for name, mask in zip(POWERS, bits.reshape(start.shape), strict=True)
+            ],
+            names=tuple(POWERS),
+            classes=sample.classes,
+            priors=sample.priors,
+            costs=costs,
+            flips=flips,
+        )
