@@ -48,9 +48,8 @@ def main() -> None:
     banner()
     warnings.simplefilter("ignore")
     fit, predict, accuracy = timed(RandomForestClassifier(random_state=0), X, y, n_rows)
-    print(
-        f"{options.table}, {n_rows:,} rows. The forest: {fit:.3f} s, {predict:.3f} s, {accuracy:.3f}"
-    )
+    print(f"{options.table}, {n_rows:,} rows")
+    print(f"The forest fits in {fit:.3f} s, predicts in {predict:.3f} s and scores {accuracy:.3f}")
     print(f"{'':30}{'fit':>8}{'predict':>9}{'accuracy':>10}")
     for id in ids:
         try:

@@ -20,6 +20,7 @@ from .data.rows import Rows
 from .kernels.jit import Array
 from .pools import Bagging, Mixed, as_pool
 from .pools.local import LocallyWeighted
+from .search.trace import Trace
 
 
 @parameters
@@ -162,21 +163,18 @@ class Ensemble(Pooled):
 
     def _explain(self, rows: Rows) -> pd.DataFrame:
         outputs = self.members_.outputs(rows)
-        weights = self._weights(outputs)
         winner = self._combine(outputs).argmax(axis=1)
-        n_rows, n_members, _ = outputs.shape
-        lines = {
-            "row": np.repeat(np.arange(n_rows), n_members),
-            "member": np.tile(np.array(outputs.names, dtype=object), n_rows),
-            "vote": self.classes_[outputs.votes].ravel(),
-            "support": outputs.proba[np.arange(n_rows), :, winner].ravel(),
-            "weight": self.combiner_.credit(outputs, weights, winner).ravel(),
-        }
-        details = self.combiner_.details(outputs, weights, winner)
-        if isinstance(self.selector_, DynamicSelector):
-            details |= self.selector_.details(outputs)
-        lines |= {name: values.ravel() for name, values in details.items()}
-        return pd.DataFrame(lines | {"prediction": np.repeat(self.classes_[winner], n_members)})
+        selector = self.selector_
+        more = selector.details(outputs) if isinstance(selector, DynamicSelector) else {}
+        return self.combiner_.lines(outputs, self._weights(outputs), winner, more)
+
+    @property
+    def trace_(self) -> Trace:
+        """The path of the search that chose the members or their weights."""
+        for part in (self.selector_, self.combiner_, self.members_):
+            if part is not None and hasattr(part, "trace_"):
+                return part.trace_
+        raise AttributeError("This ensemble made no search.")
 
 
 def check_pairing(selector: Any, combiner: Any) -> None:

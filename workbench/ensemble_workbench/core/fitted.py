@@ -34,7 +34,9 @@ class Fitted:
         """`labels` says what 0, 1, 2... stand for, should the estimator answer in such codes."""
         if not hasattr(estimator, "classes_"):
             raise ValueError(f"{type(estimator).__name__} has no classes_, so is no classifier.")
-        known = np.asarray(estimator.classes_)
+        known = estimator.classes_
+        multilabel = isinstance(known, list) and np.ndim(known[0])
+        known = np.arange(2) if multilabel else np.asarray(known)
         if labels is not None and _are_codes(known):
             if len(known) > len(labels):
                 raise ValueError(f"A member knows {len(known)} classes, but labels has fewer.")

@@ -5,8 +5,9 @@ The distances under the set are measured once, and each change adds or takes awa
 
 import numpy as np
 
-from .boxes import CLOSER, add_terms, offer
 from .jit import Array, kernel, step
+from .nearest import CLOSER
+from .separable import add_terms, offer
 
 TILE = 256
 STRIP = 32

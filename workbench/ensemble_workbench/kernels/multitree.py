@@ -43,10 +43,8 @@ class MultiTree:
             n_splits += len(first)
         (owner, source), end = np.hstack(splits), np.hstack(ends)
         end = np.array(end[:, np.argsort(end[0], kind="stable")], np.int32, order="C")
-        tests = (
-            field[source] for field in (forest.feature, forest.threshold, forest.missing_right)
-        )
-        return cls(owner.astype(np.int32), *tests, end, forest.shares)  # type: ignore[call-arg]
+        tests = forest.feature[source], forest.threshold[source], forest.missing_right[source]
+        return cls(owner.astype(np.int32), *tests, end, forest.shares)
 
     def tree(self, member: int) -> Forest:
         """One member, as a tree of its own."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .information_gain import most_informative_cut
 from .gini import NOISE, TIE, best_cut
+from .information_gain import most_informative_cut
 from .jit import Array, step, unsigned
 from .ordering import Line, Node
 from .ranks import Ranked

@@ -1,6 +1,6 @@
 """Base learners. Each takes mixed tables with missing values, and row weights."""
 
-from ..kernels.boxes import Boxes
+from ..kernels.separable import Separable
 from .adaptive import AdaptiveNeighbours
 from .bayes import NaiveBayes
 from .binarization import Binarized
@@ -26,4 +26,12 @@ __all__ = [
     "NearestMean", "Neighbours", "Network", "OracleSplit", "REPTree", "Tree", "minkovdm",
     "stock_learners",
 ]  # fmt: skip
-STATE: tuple[type, ...] = (Boxes, ClassProfiles, Encoded, Projection, Subspace, UnitCube, Viewed)
+STATE: tuple[type, ...] = (
+    Separable,
+    ClassProfiles,
+    Encoded,
+    Projection,
+    Subspace,
+    UnitCube,
+    Viewed,
+)

@@ -8,8 +8,8 @@ import numpy as np
 from ..core.parts import check_choice, parameters
 from ..core.sample import Sample
 from ..data.scale import Scale
-from ..kernels.boxes import CANBERRA, CHI_SQUARED, Boxes
 from ..kernels.jit import Array
+from ..kernels.separable import CANBERRA, CHI_SQUARED, Separable
 from .neighbours import NeighbourVote
 
 POWERS = {
@@ -54,4 +54,4 @@ class DistanceNeighbours(NeighbourVote):
         check_choice("distance", self.distance, POWERS)
         cube = UnitCube.learn(sample, self.distance)
         points = cube.apply(sample.rows.matrix)
-        return cube, Boxes(points, np.full(points.shape[1], POWERS[self.distance]))
+        return cube, Separable(points, np.full(points.shape[1], POWERS[self.distance]))

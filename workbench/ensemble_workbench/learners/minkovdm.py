@@ -11,8 +11,8 @@ from ..core.sample import Sample
 from ..data.limits import require_memory
 from ..data.rows import Rows
 from ..data.scale import Scale
-from ..kernels.boxes import Boxes
 from ..kernels.jit import Array
+from ..kernels.separable import Separable
 from .neighbours import NeighbourVote
 
 
@@ -91,7 +91,7 @@ class MinkovdmNeighbours(NeighbourVote):
         numbers, shares = profiles.parts(sample.rows.matrix)
         orders = _order("p", self.p), _order("q", self.q)
         powers = np.repeat(orders, [numbers.shape[1], shares.shape[1]])
-        return profiles, Boxes(np.hstack([numbers, shares]), powers)
+        return profiles, Separable(np.hstack([numbers, shares]), powers)
 
 
 def _order(name: str, value: Any) -> float:

@@ -14,11 +14,11 @@ from ..core.pooled import Pooled
 from ..core.roles import Pool, best
 from ..core.run import Run
 from ..core.sample import Sample
+from ..core.scoring import Answers, named_metrics, score
 from ..core.training import check_learner
 from ..data.rows import Rows
 from ..ensemble import Ensemble
 from ..kernels.jit import Array
-from .scoring import Answers, named_metrics, score
 
 MAJORITY = "majority class"
 

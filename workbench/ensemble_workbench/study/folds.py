@@ -12,6 +12,7 @@ import pandas as pd
 from ..core.parts import check_count
 from ..core.run import Run
 from ..core.sample import Sample, as_groups, check_length
+from ..core.scoring import check_positive_class, named_metrics
 from ..core.splits import make_folds, time_order
 from ..core.threads import one_blas_thread
 from ..data.labels import as_labels, number_labels, require_two_classes
@@ -21,7 +22,6 @@ from ..data.schema import as_table, take
 from .cache import read_trial, write_trial
 from .entrants import Entrant
 from .fingerprint import fingerprint
-from .scoring import check_positive_class, named_metrics
 from .trial import Trial, run_trial
 
 TAKEN_COLUMNS = {

@@ -14,7 +14,7 @@ from ..data.scale import Scale
 from ..data.schema import Schema
 from ..ensemble import Ensemble
 from ..kernels.forest import Forest
-from ..kernels.neighbours import Index, build_index
+from ..kernels.neighbours import Index
 
 
 @cache
@@ -93,8 +93,6 @@ def _is_estimator(value: Any) -> bool:
 
 
 def _state(value: Any) -> dict[str, Any]:
-    if isinstance(value, Index):
-        return {"points": value.points}
     if isinstance(value, Forest):
         return value._asdict()
     if _is_estimator(value):
@@ -104,8 +102,6 @@ def _state(value: Any) -> dict[str, Any]:
 
 
 def _build(cls: Any, state: dict[str, Any]) -> Any:
-    if cls is Index:
-        return build_index(state["points"])
     if not hasattr(cls, "get_params"):
         return cls(**state)
     part = cls()  # so a parameter added since the file was written takes its default

@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..core.scoring import limits_of
 from ..core.splits import Fold, time_order
 from ..kernels.jit import Array
 from . import figures
 from .entrants import MAJORITY, Entrant
 from .export import Exportable
 from .folds import Study
-from .scoring import limits_of
 from .statistics import Estimate, Overlap, holm, verdict
 from .trial import Trial
 

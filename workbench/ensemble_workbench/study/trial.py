@@ -10,12 +10,12 @@ from ..core.classifier import Classifier, Constant
 from ..core.pooled import Pooled
 from ..core.run import Run
 from ..core.sample import Sample
+from ..core.scoring import Answers, score
 from ..core.training import Member, train
 from ..data.memo import billed
 from ..data.rows import Rows
 from ..kernels.jit import Array
 from .entrants import BestMember, Entrant, Oracle
-from .scoring import Answers, score
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,7 @@ class NiceBagging(Bagging):
 
 @parameters
 class SBCB(Bagging):
-    """Drop the bagged members under 50% accuracy, then those that lower diversity (Zeng et al. 2010).
+    """Drop members under 50% accuracy, then those that lower diversity (Zeng et al. 2010).
 
     Parameters
     ----------

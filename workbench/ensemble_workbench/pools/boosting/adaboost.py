@@ -41,6 +41,18 @@ class AdaBoost(LearnerBoosting):
         return self.algorithm == "m1"
 
 
+class DeeperAdaBoost(AdaBoost):
+    """For variants that judge the rows by a short run, in which stumps cannot learn many classes.
+
+    Parameters
+    ----------
+    max_depth : None for stumps, or for depth 4 with more than two classes.
+    """
+
+    def usual_tree(self, n_classes: int) -> Tree:
+        return Tree(max_depth=4 if n_classes > 2 else 1)
+
+
 @parameters
 class ArcX4(LearnerBoosting):
     """Draw a row in proportion to 1 + misses ** power; all members have one vote (Breiman 1998).

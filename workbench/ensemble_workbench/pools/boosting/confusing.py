@@ -15,7 +15,7 @@ from ...core.training import train
 from ...data.rows import Rows
 from ...kernels.jit import Array
 from ...learners import Logistic
-from .adaboost import AdaBoost
+from .adaboost import DeeperAdaBoost
 from .loop import Boosted, Course
 
 FEWEST_ROWS = 12  # under this, thirds of the rows tell nothing
@@ -27,7 +27,7 @@ class Cleaned(Boosted):
 
 
 @parameters
-class ConfusingRemoval(AdaBoost):
+class ConfusingRemoval(DeeperAdaBoost):
     """Remove the rows that calibrated boosting on other rows gets wrong, then boost the rest.
 
     After fitting, `members_.removed` lists them.
@@ -56,7 +56,9 @@ class ConfusingRemoval(AdaBoost):
     def _posteriors(self, sample: Sample, asked: Rows, run: Run) -> Array:
         """Boost on one half of the sample, and fit a sigmoid to its scores on the other."""
         rows, test = inner_folds(sample, 2, run.seed)[-1]
-        plain = AdaBoost(**{name: getattr(self, name) for name in AdaBoost().get_params(False)})
+        plain = DeeperAdaBoost(
+            **{name: getattr(self, name) for name in DeeperAdaBoost().get_params()}
+        )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The first member's error")
             members = plain.fit(sample.take(rows), run)

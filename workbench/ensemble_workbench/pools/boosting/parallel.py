@@ -1,12 +1,12 @@
 import numpy as np
 
 from ...core.parts import check_count, parameters
-from .adaboost import AdaBoost
+from .adaboost import DeeperAdaBoost
 from .loop import Course, Round
 
 
 @parameters
-class PAdaBoost(AdaBoost):
+class PAdaBoost(DeeperAdaBoost):
     """A short AdaBoost run, then members that are independent of each other (Merler et al. 2007).
 
     Those draw each row's weight from a Gamma distribution, fitted to its weights in the run.

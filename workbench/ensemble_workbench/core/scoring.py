@@ -10,12 +10,12 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from ..core.guest import Guest
-from ..core.outputs import HeldOut
-from ..core.training import Member
 from ..data.labels import positions
 from ..data.rows import Rows
 from ..kernels.jit import Array
+from .guest import Guest
+from .outputs import HeldOut
+from .training import Member
 
 SHARES = (
     "accuracy",
