@@ -7,12 +7,17 @@ import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entry
 from tests.helpers import CLASSIFIERS, small
 
-LEARNERS = [getattr(ew.learners, name)() for name in ew.learners.__all__]
-EQUIVALENT = (ew.learners.NearestMean, ew.learners.Tree, ew.learners.NaiveBayes, ew.pools.AdaBoost)
+LEARNERS = [getattr(ew.learners, name)() for name in ew.learners.__all__ if name[0].isupper()]
+EQUIVALENT = (
+    ew.learners.NearestMean,
+    ew.learners.Tree,
+    ew.learners.NaiveBayes,
+    ew.learners.Discriminant,
+)
 
 
 def expected_failures(model):
-    if isinstance(getattr(model, "pool", model), EQUIVALENT):
+    if type(getattr(model, "pool", model)) in (*EQUIVALENT, ew.pools.AdaBoost):
         return {}
     return {
         "check_sample_weight_equivalence_on_dense_data": (

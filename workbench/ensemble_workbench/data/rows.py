@@ -69,7 +69,7 @@ class Rows:
     def table(self) -> Table:
         if self._computed:
             return self.matrix
-        table = self.source
+        table: Any = self.source
         if self._columns is not None:
             table = getattr(table, "iloc", table)[:, self._columns]
         return table if self._index is None else take(table, self._index)

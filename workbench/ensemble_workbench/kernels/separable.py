@@ -32,7 +32,7 @@ class Separable:
         return _search(*self._tree, queries, min(k, len(self.points)))
 
     @cached_property
-    def _tree(self) -> tuple[Array, ...]:
+    def _tree(self) -> Any:
         # scikit-learn's own search takes neither mixed powers nor a rule for ties.
         _, order, nodes, bounds = KDTree(self.points, LEAF).get_arrays()
         arrays = (

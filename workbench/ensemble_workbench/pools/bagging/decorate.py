@@ -12,7 +12,8 @@ from ...core.sample import Sample
 from ...core.training import Member
 from ...data.rows import Rows
 from ...kernels.jit import Array
-from ...learners import C45, Encoded, Viewed
+from ...learners import C45
+from ...learners.views import Encoded, Viewed
 from ..resampling import Repeating, WithLearner
 
 

@@ -7,7 +7,8 @@ from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member, bag
 from ...kernels.jit import Array
-from ...learners import Discriminant, Projection, Viewed
+from ...learners import Discriminant
+from ...learners.views import Projection, Viewed
 from .bootstrap import Bagging
 
 

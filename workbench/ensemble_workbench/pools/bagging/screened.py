@@ -29,7 +29,8 @@ class Screened(Bagged):
     def of(cls, bagged: Bagged, keep: Array, **more: Any) -> "Screened":
         chosen = bagged.select(keep)
         state = {field.name: getattr(chosen, field.name) for field in fields(chosen)}
-        return cls(**state | {"kept": keep} | more)
+        state.update(kept=keep)
+        return cls(**state | more)
 
 
 @parameters

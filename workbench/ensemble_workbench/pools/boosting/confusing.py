@@ -56,9 +56,8 @@ class ConfusingRemoval(DeeperAdaBoost):
     def _posteriors(self, sample: Sample, asked: Rows, run: Run) -> Array:
         """Boost on one half of the sample, and fit a sigmoid to its scores on the other."""
         rows, test = inner_folds(sample, 2, run.seed)[-1]
-        plain = DeeperAdaBoost(
-            **{name: getattr(self, name) for name in DeeperAdaBoost().get_params()}
-        )
+        shared = DeeperAdaBoost().get_params()
+        plain = DeeperAdaBoost(**{name: getattr(self, name) for name in shared})
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The first member's error")
             members = plain.fit(sample.take(rows), run)

@@ -9,7 +9,8 @@ from ...core.roles import best
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member
-from ...learners import Neighbours, Network, Projection, Subspace, Viewed
+from ...learners import Neighbours, Network
+from ...learners.views import Projection, Subspace, Viewed
 from ..feature_search import SubsetVotes, probe_rows
 from .loop import Boosting, Course
 

@@ -13,7 +13,8 @@ from ...core.sample import Sample
 from ...core.training import Member, check_learner
 from ...kernels.jit import Array
 from ...kernels.neighbours import build_index
-from ...learners import SVM, Projection, Viewed
+from ...learners import SVM
+from ...learners.views import Projection, Viewed
 from .loop import Boosted, Boosting, Course, Round
 
 NEARLY = 1e-3  # an error this near the limit counts as reaching it

@@ -7,9 +7,9 @@ from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member
 from ...data.limits import require_memory
-from ...learners import Projection, Viewed
 from ...learners.discriminant import upright
 from ...learners.tree import full_tree
+from ...learners.views import Projection, Viewed
 from ..resampling import Randomised, WithLearner
 
 

@@ -15,8 +15,8 @@ from ...core.sample import Sample
 from ...core.splits import inner_folds
 from ...core.training import Member
 from ...kernels.jit import Array
-from ...learners import Subspace, Viewed
 from ...learners.tree import full_tree, n_features
+from ...learners.views import Subspace, Viewed
 from ..resampling import Randomised, Repeating, WithLearner
 
 TRIALS = 5  # subsets that stand for each size

@@ -12,8 +12,9 @@ from ...core.roles import Pool
 from ...core.run import Run
 from ...core.sample import Sample
 from ...kernels.jit import Array
-from ...learners import DistanceNeighbours, Subspace, UnitCube, Viewed
-from ...learners.distances import POWERS
+from ...learners import DistanceNeighbours
+from ...learners.distances import POWERS, UnitCube
+from ...learners.views import Subspace, Viewed
 from ...search.tabu import tabu_search
 from ..feature_search import SubsetVotes, probe_rows
 
