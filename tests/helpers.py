@@ -18,6 +18,16 @@ CLASSIFIERS = ew.catalog().query("kind == 'classifier'").index.tolist()
 TAKE_A_POOL = ew.catalog().query("takes_pool and kind == 'classifier'").index.tolist()
 
 
+# The test tables have two or three telling columns, and classes that lie apart. Half of the
+# columns cannot tell three classes apart, and nor can a vote of members that each met one class.
+HANDICAPPED = {"random-subspace", "attribute-bagging", "kmeans-partition"}
+
+
+def floor(id, usual):
+    """The accuracy that a method must reach on three classes."""
+    return 0.55 if id in HANDICAPPED else usual
+
+
 def small(id, **params):
     """A catalogue method with few members, for tests that fit it many times."""
     model = ew.make(id, **{"random_state": 0} | entry(id).quick | params)

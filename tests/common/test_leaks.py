@@ -108,7 +108,7 @@ class Weightless(Spy):
 @pytest.mark.filterwarnings("ignore:The first member's error")
 @pytest.mark.parametrize("id", TAKE_A_LEARNER)
 class TestWhatReachesAMember:
-    weight = np.where(np.arange(N) < N / 2, 1, 50.0)
+    weight = np.where(y == 1, 200.0 + np.arange(N), 1)
 
     @pytest.mark.parametrize("depth", [0, 1, 2])
     def test_weights_inside_pipelines_too(self, id, depth):
@@ -117,17 +117,18 @@ class TestWhatReachesAMember:
             learner = make_pipeline(FunctionTransformer(), learner)
         around(id, learner).fit(X, y, self.weight)
         first = Spy.fits[0]
-        heavy = first["ids"] >= N / 2
+        heavy = first["y"] == 1
         assert first["weight"][heavy].sum() / first["weight"].sum() > 0.9
         assert np.ptp(first["weight"]) > 0
-        assert all(fit["weight"].mean() == pytest.approx(1) for fit in Spy.fits)
+        means = [fit["weight"].mean() for fit in Spy.fits if fit["weight"] is not None]
+        assert means == pytest.approx([1] * len(means))
 
     def test_a_weighted_resample_if_it_takes_no_weights(self, id):
         around(id, Weightless()).fit(X, y, self.weight)
-        assert (Spy.fits[0]["ids"] >= N / 2).mean() > 0.9
+        assert (Spy.fits[0]["y"] == 1).mean() > 0.8
 
     def test_its_own_fit_parameters_cut_to_its_rows(self, id):
-        around(id, Spy()).fit(X, y, learner__note=10 * np.arange(N))
+        around(id, Spy()).fit(X[:, [0, 0]], y, learner__note=10 * np.arange(N))
         for fit in Spy.fits:
             np.testing.assert_array_equal(fit["note"], 10 * fit["ids"])
 

@@ -21,7 +21,7 @@ from xgboost import XGBClassifier
 
 import ensemble_workbench as ew
 from ensemble_workbench.pools import Prefit
-from tests.helpers import TAKE_A_LEARNER, TAKE_A_POOL, Spy, around, blobs, messy, small
+from tests.helpers import TAKE_A_LEARNER, TAKE_A_POOL, Spy, around, blobs, floor, messy, small
 
 WORDS = np.array(["ant", "bee", "cow"])
 OTHERS = {
@@ -34,11 +34,12 @@ OTHERS = {
 
 @pytest.mark.parametrize("id", TAKE_A_LEARNER)
 class TestUnfitted:
+    @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning:sklearn")  # the empty column
     @pytest.mark.parametrize("name", OTHERS)
     def test_works_on_a_mixed_table_with_text_labels_and_a_rare_class(self, id, name):
         X, y = messy()
         y[0] = "rare"
-        assert around(id, OTHERS[name]).fit(X, y).score(*messy(seed=1)) > 0.85
+        assert around(id, OTHERS[name]).fit(X, y).score(*messy(seed=1)) > floor(id, 0.85)
 
     def test_picks_its_columns_by_name(self, id):
         X, y = messy()

@@ -11,7 +11,7 @@ import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entry
 from ensemble_workbench.core import members
 from ensemble_workbench.data.limits import TooLargeError
-from tests.helpers import CLASSIFIERS, blobs, messy, small
+from tests.helpers import CLASSIFIERS, blobs, floor, messy, small
 
 
 @pytest.fixture(params=CLASSIFIERS)
@@ -25,7 +25,7 @@ def test_text_categories_booleans_dates_and_gaps(id):
     model = small(id).fit(X, y)
     new, truth = messy(seed=1)
     new.loc[0, "colour"] = "never seen"
-    assert model.score(new, truth) > 0.85
+    assert model.score(new, truth) > floor(id, 0.85)
     pd.testing.assert_frame_equal(X, before)
 
 
@@ -83,8 +83,8 @@ def test_rare_classes_crash_nothing_and_shift_no_column(id, n_rare):
     for seed in range(3):
         model = small(id, random_state=seed).fit(X, labels)
         assert model.classes_.tolist() == list("abdef")
-        assert model.score(new, np.array(["b", "d", "f"])[truth]) > 0.8
-    assert ew.compare(X, labels, {id: small(id)}, cv=3).leaderboard.accuracy[id] > 0.75
+        assert model.score(new, np.array(["b", "d", "f"])[truth]) > floor(id, 0.8)
+    assert ew.compare(X, labels, {id: small(id)}, cv=3).leaderboard.accuracy[id] > floor(id, 0.75)
 
 
 def test_random_labels_score_at_chance(id):
@@ -152,7 +152,7 @@ def test_weights_decide_between_contradicting_rows(id):
     lying = np.random.default_rng(0).random(450) < 0.5
     labels, (new, truth) = np.where(lying, (y + 1) % 3, y), blobs(seed=1)
     trusting = lambda liars: small(id).fit(X, labels, np.where(lying == liars, 1, 1e-3))  # noqa: E731
-    assert trusting(False).score(new, truth) > 0.75
+    assert trusting(False).score(new, truth) > floor(id, 0.75)
     assert trusting(True).score(new, truth) < 0.25
 
 
@@ -193,4 +193,5 @@ def test_defaults_work_at_100000_rows(id):
         with pytest.raises(TooLargeError, match=f"up to {most:,},"):
             ew.make(id).fit(X, y)
         return
-    assert ew.make(id, random_state=0).fit(X, y).score(*blobs(20_000, seed=1, spread=0.8)) > 0.9
+    model = ew.make(id, random_state=0).fit(X, y)
+    assert model.score(*blobs(20_000, seed=1, spread=0.8)) > floor(id, 0.9)

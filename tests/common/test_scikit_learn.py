@@ -5,19 +5,15 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entry
+from ensemble_workbench.learners import Discriminant, NaiveBayes, NearestMean, Tree
 from tests.helpers import CLASSIFIERS, small
 
 LEARNERS = [getattr(ew.learners, name)() for name in ew.learners.__all__ if name[0].isupper()]
-EQUIVALENT = (
-    ew.learners.NearestMean,
-    ew.learners.Tree,
-    ew.learners.NaiveBayes,
-    ew.learners.Discriminant,
-)
+EQUIVALENT = (Discriminant, NaiveBayes, NearestMean, Tree, ew.pools.AdaBoost)
 
 
 def expected_failures(model):
-    if type(getattr(model, "pool", model)) in (*EQUIVALENT, ew.pools.AdaBoost):
+    if type(getattr(model, "pool", model)) in EQUIVALENT:
         return {}
     return {
         "check_sample_weight_equivalence_on_dense_data": (

@@ -9,7 +9,6 @@ from .discriminant import Discriminant
 from .distances import DistanceNeighbours, UnitCube
 from .gradient_boosting import GradientBoosting
 from .logistic import Logistic
-from .minkovdm import ClassProfiles, MinkovdmNeighbours, minkovdm
 from .nearest_mean import NearestMean
 from .neighbours import Neighbours
 from .network import Network
@@ -18,6 +17,7 @@ from .stock import stock_learners
 from .svm import SVM
 from .territories import ClusterExperts, OracleSplit
 from .tree import Tree
+from .value_difference import ClassProfiles, MinkovdmNeighbours, minkovdm
 from .views import Encoded, Projection, Subspace, Viewed
 
 __all__ = [

@@ -86,4 +86,4 @@ class ClusterExperts(Territories):
     defaults = {"learner": SVM}
 
     def centres(self, X: Array, weight: Array, run: Run) -> Array:
-        return k_means(X, check_count("n_clusters", self.n_clusters), run, weight)[1]
+        return k_means(X, check_count("n_clusters", self.n_clusters), run, weight, n_starts=3)[1]

@@ -51,7 +51,7 @@ class KMeansPartition(WithLearner, Repeating):
         check_choice("weighting", self.weighting, ("distance", "uniform"))
         sample.rows.schema.require_columns()
         learner, X = self.base(), sample.scale.apply(sample.rows.matrix)
-        cluster, centres = k_means(X, self.size(), run, sample.weight)
+        cluster, centres = k_means(X, self.size(), run, sample.weight, n_starts=3)
         inside = cluster == np.arange(len(centres))[:, None]
         parts = [sample.take(np.flatnonzero(line)) for line in inside]
         fitted = run.map(
