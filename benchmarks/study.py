@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import ensemble_workbench as ew
-from tests.peers import deslib_class
+from tests.peers import deslib_model
 
 from .timing import arrays, banner, report, seconds
 
@@ -30,11 +30,12 @@ TABLES = [
     "pendigits",
 ]
 SELECTORS = list(product(("ola", "knora-e", "knora-u"), (3, 7, 11)))
+POOL = ew.pools.Bagging(n_members=100)
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
 def ours(X: Any, y: Any, scores: dict[str, float]) -> None:
-    models = {f"{id} {k}": ew.make(id, k=k, n_members=100) for id, k in SELECTORS}
+    models = {f"{id} {k}": ew.make(id, k=k, pool=POOL) for id, k in SELECTORS}
     result = ew.compare(X, y, models, cv=FOLDS, yardsticks=False, progress=False)
     scores["% ours"] = 100 * result.leaderboard["accuracy"].mean()
 
@@ -46,9 +47,7 @@ def by_hand(X: Any, y: Any, scores: dict[str, float]) -> None:
         grow, held = train_test_split(train, test_size=1 / 3, stratify=y[train], random_state=0)
         pool = BaggingClassifier(n_estimators=100, random_state=0).fit(Z[grow], y[grow])
         for id, k in SELECTORS:
-            found.append(
-                deslib_class(id)(pool, k=k, n_jobs=1).fit(Z[held], y[held]).score(Z[test], y[test])
-            )
+            found.append(deslib_model(id, pool, k=k).fit(Z[held], y[held]).score(Z[test], y[test]))
     scores["% peer"] = 100 * float(np.mean(found))
 
 

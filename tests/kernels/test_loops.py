@@ -10,10 +10,12 @@ from sklearn.svm import LinearSVC
 
 from ensemble_workbench.kernels.boxes import Boxes
 from ensemble_workbench.kernels.hinge import fit_hinge
+from ensemble_workbench.kernels.jit import read_only
 from ensemble_workbench.kernels.nearest import Distinct
 from ensemble_workbench.kernels.neighbours import build_index
+from ensemble_workbench.kernels.regions import crosses_border, leading_hits, local_sums
 from ensemble_workbench.kernels.scan import Scan
-from ensemble_workbench.kernels.tally import count_hits, leading_hits, tally
+from ensemble_workbench.kernels.tally import tally, team_votes
 
 seeds = st.integers(0, 2**31)
 
@@ -116,9 +118,23 @@ def test_hit_loops_follow_their_definitions(seed, n_members):
         rng.random(30),
     )
     np.testing.assert_allclose(
-        count_hits(hits, near, weight), (hits * weight[:, None])[near].sum(axis=1)
+        local_sums(hits, near, weight[near]), (hits * weight[:, None])[near].sum(axis=1)
     )
     np.testing.assert_array_equal(leading_hits(hits, near), hits[near].cumprod(axis=1).sum(axis=1))
+    y = (rng.random(30) < 0.2).astype(np.int32)
+    expected = [[len(set(y[row][own])) > 1 for own in hits[row].T] for row in near]
+    np.testing.assert_array_equal(crosses_border(hits, y, near), expected)
+
+
+@given(seeds)
+def test_teams_vote_as_each_would_alone(seed):
+    rng = np.random.default_rng(seed)
+    votes = read_only(rng.integers(4, size=(9, 6), dtype=np.int32))
+    in_team = rng.integers(2, size=(6, 5), dtype=np.int32)
+    counts = np.einsum("ntc,tk->nkc", np.eye(4)[votes], in_team)
+    ordered = np.sort(counts)
+    expected = counts.argmax(axis=2), ordered[:, :, -1], ordered[:, :, -2]
+    np.testing.assert_array_equal(team_votes(votes, in_team, 4), expected)
 
 
 def test_hinge_solver_comes_close_to_liblinears_objective():

@@ -86,7 +86,7 @@ def _search(
                 line, within = product[i], lengths[i] < FAR * FAR
                 # The likeliest points go first, to tighten the bound for the others.
                 cut = _likely(line, len(rows), lows) if within and start == 0 else NONE
-                for likely in range(cut > NONE, -1, -1):
+                for likely in range(1 if cut > NONE else 0, -1, -1):
                     reach = sizes[-1] * scale - lengths[i] + 1e-30 if within else np.inf
                     bound = spread(cut if likely else reach)
                     for at in range(0, width, LANES):

@@ -1,4 +1,4 @@
-"""Voting and selection loops. `weights` has one line per row, or one line for all of them."""
+"""Voting loops. `weights` has one line per row, or one line for all of them."""
 
 import numpy as np
 
@@ -23,25 +23,24 @@ def tally(leaves: Array, shares: Array, weights: Array) -> Array:
 
 
 @kernel
-def count_hits(hits: Array, neighbours: Array, weight: Array) -> Array:
-    """For each row and member, the total weight of the neighbours that the member gets right."""
-    counts = np.zeros((len(neighbours), hits.shape[1]))
-    for row in range(len(neighbours)):
-        for neighbour in neighbours[row]:
-            own, line, total = weight[neighbour], hits[neighbour], counts[row]
-            for member in range(len(line)):
-                total[member] += own * line[member]
-    return counts
+def team_votes(votes: Array, in_team: Array, n_classes: int) -> tuple[Array, Array, Array]:
+    """Rows by teams: the first top class, its votes, and the runner-up's.
 
-
-@kernel
-def leading_hits(hits: Array, neighbours: Array) -> Array:
-    """For each row and member, the neighbours it gets right before its first miss."""
-    runs = np.zeros((len(neighbours), hits.shape[1]), np.int32)
-    for row in range(len(neighbours)):
-        run = runs[row]
-        for position in range(neighbours.shape[1]):
-            line = hits[neighbours[row, position]]
-            for member in range(len(line)):
-                run[member] += line[member] & (run[member] == np.int32(position))
-    return runs
+    `in_team` is members by teams, of 0 and 1.
+    """
+    shape = len(votes), in_team.shape[1]
+    said, most, second = np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape)
+    counts = np.empty((n_classes, shape[1]), np.int32)
+    for row in range(len(votes)):
+        counts[:] = 0
+        for member in range(votes.shape[1]):
+            count, teams = counts[unsigned(votes[row, member])], in_team[member]
+            for team in range(len(teams)):
+                count[team] += teams[team]
+        for c in range(n_classes):
+            for team in range(shape[1]):
+                own, lead = counts[c, team], most[row, team]
+                said[row, team] = c if own > lead else said[row, team]
+                second[row, team] = max(second[row, team], min(own, lead))
+                most[row, team] = max(own, lead)
+    return said, most, second

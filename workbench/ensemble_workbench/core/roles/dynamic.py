@@ -17,9 +17,9 @@ class DynamicSelector(Selector):
     def competence(self, outputs: Outputs) -> Array:
         """Rows by members: how far each can be trusted on that row."""
 
-    @abstractmethod
     def choose(self, competence: Array) -> Array:
-        """Rows by members: the weight that each gets."""
+        """Rows by members: the weight that each gets. By default, its competence."""
+        return competence
 
     def weigh(self, outputs: Outputs) -> Array:
         """Rows by members. Where nobody is chosen, the whole pool votes."""

@@ -1,8 +1,23 @@
 """Selectors that weigh the members anew for each row."""
 
-from .knora import KnoraE, KnoraU
-from .local_accuracy import OLA
+from .ambiguity import AmbiguityGuided
+from .gdes import GDESAD
+from .imbalance import DESMI
+from .knora import KnoraE, KnoraEW, KnoraU, KnoraUW
+from .local_accuracy import LCA, MCB, MLA, OLA, APosteriori, APriori, ModifiedRank
+from .meta import MetaDES
+from .potential import DESKL, DESRRC, DESExponential, DESMinimumDifference, Kurzynski
+from .profiles import KNOP, OPEliminate, OPUnion
+from .quadratic import LCWQP
 from .region import Region
+from .shin_sohn import ShinSohn
+from .soares import DESKNN, DESClustering
+from .threshold import DESP
 
-__all__ = ["OLA", "KnoraE", "KnoraU", "Region"]
+__all__ = [
+    "DESKL", "DESKNN", "DESMI", "DESP", "DESRRC", "GDESAD", "KNOP", "LCA", "LCWQP", "MCB", "MLA",
+    "OLA", "APosteriori", "APriori", "AmbiguityGuided", "DESClustering", "DESExponential",
+    "DESMinimumDifference", "KnoraE", "KnoraEW", "KnoraU", "KnoraUW", "Kurzynski", "MetaDES",
+    "ModifiedRank", "OPEliminate", "OPUnion", "Region", "ShinSohn",
+]  # fmt: skip
 STATE: tuple[type, ...] = ()

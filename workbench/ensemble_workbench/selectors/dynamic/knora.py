@@ -1,11 +1,13 @@
 """K nearest oracles (Ko, Sabourin & Britto 2008)."""
 
-from ...core.outputs import Outputs
-from ...core.parts import parameters
+import numpy as np
+
+from ...core.parts import check_choice, parameters
 from ...core.roles import best
 from ...kernels.jit import Array
-from ...kernels.tally import count_hits, leading_hits
-from .region import LocalSelector
+from ...kernels.regions import leading_hits
+from .local import LocalSelector
+from .neighbourhood import Neighbourhood
 
 
 @parameters
@@ -14,10 +16,14 @@ class KnoraE(LocalSelector):
 
     If there is none, the farthest neighbour is dropped until there is. So a member's competence is
     its run of hits from the nearest neighbour on, and the longest runs are selected.
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
     """
 
-    def competence(self, outputs: Outputs) -> Array:
-        return leading_hits(self.hits_, self.neighbours(outputs))
+    def judge(self, near: Neighbourhood) -> Array:
+        return leading_hits(self.hits_, near.rows)
 
     def choose(self, competence: Array) -> Array:
         return best(competence)
@@ -25,10 +31,49 @@ class KnoraE(LocalSelector):
 
 @parameters
 class KnoraU(LocalSelector):
-    """KNORA-Union: a member has one vote for each neighbour that it gets right."""
+    """KNORA-Union: a member has one vote for each neighbour that it gets right.
 
-    def competence(self, outputs: Outputs) -> Array:
-        return count_hits(self.hits_, self.neighbours(outputs), self.weight_)
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    """
 
-    def choose(self, competence: Array) -> Array:
-        return competence
+    def judge(self, near: Neighbourhood) -> Array:
+        return near.sum(self.hits_)
+
+
+@parameters
+class KnoraEW(KnoraE):
+    """KNORA-Eliminate, where a selected member's vote weighs one over the distance of each
+    neighbour that it gets right.
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    weight_region : sum over the "full" region, or over the "reduced" one. There every selected
+        member has the same weight, so the answers are those of `KnoraE`.
+    """
+
+    weight_region: str = "full"
+
+    def check_settings(self) -> None:
+        check_choice("weight_region", self.weight_region, ("full", "reduced"))
+
+    def select(self, competence: Array, near: Neighbourhood) -> Array:
+        weight = near.closeness
+        if self.weight_region == "reduced":
+            weight *= np.arange(weight.shape[1]) < competence.max(axis=1, keepdims=True)
+        return best(competence) * near.sum(self.hits_, weight)
+
+
+@parameters
+class KnoraUW(LocalSelector):
+    """KNORA-Union, where each vote weighs one over the neighbour's distance.
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    """
+
+    def judge(self, near: Neighbourhood) -> Array:
+        return near.sum(self.hits_, near.closeness)

@@ -2,60 +2,147 @@
 
 from typing import Self
 
-from sklearn.base import clone
+import numpy as np
 
 from ...core.outputs import HeldOut, Outputs
-from ...core.parts import Part, Same, check_count, parameters
-from ...core.roles import DynamicSelector
-from ...core.run import Run
-from ...data.rows import Rows
+from ...core.parts import Part, Same, check_choice, check_count, check_share, parameters
+from ...data.memo import Memo
 from ...kernels.jit import Array
-from ...kernels.neighbours import build_index
+from ...kernels.neighbours import Index, build_index
+from .choosing import check_flag
 
 
 @parameters
 class Region(Part):
-    """The `k` nearest held-out rows by Euclidean distance, nearest first and ties by row.
+    """The `k` nearest held-out rows, nearest first and ties by row.
 
-    Features are standardised by the held-out rows, unless `standardise` is False. After fitting,
-    `row_numbers_` holds those rows' positions in the table given to `fit`.
+    After fitting, `row_numbers_` holds the held-out rows' positions in the table given to `fit`.
+
+    Parameters
+    ----------
+    k : how many neighbours; None for all held-out rows.
+    metric : "euclidean", "manhattan" or "mahalanobis".
+    space : where distance is measured: among the "features", or among the output "profiles", which
+        are all members' probabilities end to end. None leaves it to the rule.
+    standardise : whether features are standardised by the held-out rows. Profiles never are.
+    balanced : take equally many neighbours from each class (Sierra et al. 2011). Places left over
+        go to the classes whose next row is nearest.
+    frienemy : leave out the members that get no two neighbours of different classes right, unless
+        that is all of them (Oliveira et al. 2017).
+    hardness : if at most this share of the neighbours is outside their commonest class, they answer
+        in place of the members (Cruz et al. 2017). None for never.
+    hardness_k : how many of the nearest neighbours judge that; None for the whole region.
     """
 
-    k: int = 7
+    k: int | None = 7
+    metric: str = "euclidean"
+    space: str | None = None
     standardise: bool = True
+    balanced: bool = False
+    frienemy: bool = False
+    hardness: float | None = None
+    hardness_k: int | None = None
 
-    def fit(self, held: HeldOut) -> Self:
-        check_count("k", self.k)
+    space_ = "features"  # for a saved model that lacks it
+
+    def check(self) -> None:
+        for name in ("k", "hardness_k"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
+        check_choice("metric", self.metric, ("euclidean", "manhattan", "mahalanobis"))
+        check_choice("space", self.space, (None, "features", "profiles"))
+        for name in ("standardise", "balanced", "frienemy"):
+            check_flag(name, getattr(self, name))
+        if self.hardness is not None:
+            check_share("hardness", self.hardness)
+
+    def fit(self, held: HeldOut, usual_space: str = "features") -> Self:
+        self.check()
         sample = held.sample
-        sample.rows.schema.require_columns()
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.space_ = self.space or usual_space
+        self.y_, self.row_numbers_ = sample.y.astype(np.int32), sample.rows.index
+        if self.space_ == "features":
+            sample.rows.schema.require_columns()
+            self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        else:
+            self.halved_ = len(held.classes) == 2 and np.allclose(held.proba.sum(axis=2), 1)
+        if self.metric == "mahalanobis":
+            self.whitening_ = _whitening(self._raw(held), sample.weight)
+        key = self.standardise if self.space_ == "features" else Same(held)
         self.index_ = sample.memo.get(
-            lambda: ("index", self.standardise),
-            lambda: build_index(self.scale_.apply(sample.rows.matrix)),
+            lambda: ("index", key, self.metric), lambda: build_index(self.place(held))
         )
-        self.row_numbers_ = sample.rows.index
+        if self.balanced:
+            self.by_class_ = [
+                (rows, build_index(self.index_.points[rows]))
+                for rows in (np.flatnonzero(sample.y == c) for c in np.unique(sample.y))
+            ]
         return self
 
-    def around(self, rows: Rows) -> tuple[Array, Array]:
+    @property
+    def size(self) -> int:
+        """The neighbours that each query gets."""
+        return min(self.k or len(self.row_numbers_), len(self.row_numbers_))
+
+    def place(self, outputs: Outputs) -> Array:
+        """The rows as points, in the space where the distance is Euclidean or Manhattan."""
+        if self.metric != "mahalanobis":
+            return self._raw(outputs)
+        # Not by BLAS, whose rounding depends on the batch: equal rows must stay equal.
+        return np.einsum("ij,kj->ik", self._raw(outputs), self.whitening_)
+
+    def _raw(self, outputs: Outputs) -> Array:
+        if self.space_ == "features":
+            if outputs.rows is None:
+                raise ValueError("A region among the features needs the rows' features.")
+            return self.scale_.apply(outputs.rows.matrix)
+        if self.halved_:  # the other class's probabilities add as much again
+            return outputs.proba[:, :, 1] * (2 if self.metric == "manhattan" else np.sqrt(2))
+        return outputs.proba.reshape(outputs.n_rows, -1)
+
+    def around(self, outputs: Outputs, k: int | None = None) -> tuple[Array, Array]:
         """Each row's neighbours, as positions among the held-out rows, and their distances."""
-        return rows.memo.get(
-            lambda: (Same(self.index_), self.k),
-            lambda: self.index_.nearest(self.scale_.apply(rows.matrix), self.k),
+        k, memo = k or self.size, Memo() if outputs.rows is None else outputs.rows.memo
+        return memo.get(
+            lambda: (Same(self.index_), k, self.balanced),
+            lambda: self._search(self.place(outputs), k, None),
         )
 
+    def around_own(self, rows: Array, k: int) -> Array:
+        """The neighbours of held-out rows, none of which counts as its own if there is another."""
+        return self._search(self.index_.points[rows], k, rows)[0]
 
-@parameters
-class LocalSelector(DynamicSelector):
-    """A rule that judges each member by its hits in the `region` around the query."""
+    def _search(self, points: Array, k: int, own: Array | None) -> tuple[Array, Array]:
+        metric = "manhattan" if self.metric == "manhattan" else "euclidean"
+        if not self.balanced and own is None:
+            return self.index_.nearest(points, k, metric)
+        whole: list[tuple[Array, Index]] = [(np.arange(len(self.row_numbers_)), self.index_)]
+        parts = self.by_class_ if self.balanced else whole
+        sizes, depth = np.array([len(rows) for rows, _ in parts]), -(-k // len(parts))
+        while depth < k and np.minimum(sizes - (own is not None), depth).sum() < k:
+            depth += 1
+        # The classes take turns to give their next nearest row.
+        found = []
+        for rows, index in parts:
+            near, distance = index.nearest(points, depth + (own is not None), metric)
+            other = np.ones(near.shape, bool) if own is None else rows[near] != own[:, None]
+            found.append((rows[near], distance, np.where(other, other.cumsum(axis=1), k + 2)))
+        near, distance, turn = (np.hstack(part) for part in zip(*found, strict=True))
+        rough = distance.astype(np.float32)  # so that a change of unit breaks no tie anew
+        taken = np.lexsort((near, rough, turn))[:, :k]
+        near, distance, rough = (np.take_along_axis(a, taken, 1) for a in (near, distance, rough))
+        order = np.lexsort((near, rough)) if self.balanced else np.arange(near.shape[1])[None]
+        return np.take_along_axis(near, order, 1), np.take_along_axis(distance, order, 1)
 
-    region: Region | None = None
-    defaults = {"region": Region}
 
-    def _fit(self, held: HeldOut, run: Run) -> None:
-        self.region_: Region = clone(self.part("region")).fit(held)
-        self.hits_, self.weight_ = held.hits.copy(), held.sample.weight
-
-    def neighbours(self, outputs: Outputs) -> Array:
-        if outputs.rows is None:
-            raise ValueError(f"{type(self).__name__} needs the rows' features to find neighbours.")
-        return self.region_.around(outputs.rows)[0]
+def _whitening(points: Array, weight: Array) -> Array:
+    """Axes by columns, scaled to unit variance. Axes along which nothing varies are dropped."""
+    shares = weight / weight.sum()
+    centred = (points - shares @ points) * np.sqrt(shares)[:, None]
+    spread = np.sqrt(np.square(centred).sum(axis=0))
+    spread[spread <= 1e-12 * np.abs(points).max(axis=0)] = np.inf
+    _, deviation, axes = np.linalg.svd(centred / spread, full_matrices=False)
+    varies = deviation > 1e-8
+    if not varies.any():
+        return np.zeros((1, points.shape[1]))
+    return axes[varies] / deviation[varies, None] / spread

@@ -1,0 +1,33 @@
+"""From competences to a choice of members. Ties go to the earlier member."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.parts import check_choice
+from ...core.roles import TIED
+from ...kernels.jit import Array
+
+
+def first(marked: Array) -> Array:
+    """Only the first mark of each row."""
+    return np.arange(marked.shape[1]) == marked.argmax(axis=1, keepdims=True)
+
+
+def top(scores: Array, n: int) -> Array:
+    """Marks the `n` highest scores of each row."""
+    cut = np.sort(scores, axis=1)[:, -min(n, scores.shape[1]), None]
+    over = scores > cut + TIED
+    tied = (scores >= cut - TIED) & ~over
+    places = n - over.sum(axis=1, keepdims=True, dtype=np.int32)
+    return over | (tied & (tied.cumsum(axis=1, dtype=np.int32) <= places))
+
+
+def share_of(n_members: int, share: float, round_up: bool = False) -> int:
+    """That share of the pool, and at least one member."""
+    count = round(share * n_members, 9)
+    return max(1, int(np.ceil(count) if round_up else count))
+
+
+def check_flag(name: str, value: Any) -> None:
+    check_choice(name, value, (False, True))

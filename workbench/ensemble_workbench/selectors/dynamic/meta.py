@@ -1,0 +1,128 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from ...core.outputs import HeldOut
+from ...core.parts import check_count, check_share, parameters
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import Member, check_learner, train
+from ...data.rows import Rows
+from ...kernels.jit import Array, read_only
+from ...kernels.regions import confidence, local_sums
+from .local import CELLS, true_support
+from .neighbourhood import Neighbourhood
+from .region import Region
+from .threshold import OverThreshold
+
+
+@parameters
+class MetaDES(OverThreshold):
+    """A meta-classifier learns to tell whether a member is right about a row (Cruz et al. 2015).
+
+    It sees the member's hits in the region, its support for those neighbours' true classes, its
+    accuracy there, its hits on the nearest output profiles, and its confidence on the row.
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    threshold : the predicted chance of being right that a member must pass.
+    weighted : add up the members' probabilities, weighted by competence, in place of their votes.
+    n_profiles : how many nearest output profiles.
+    meta_classifier : any classifier; None for multinomial naive Bayes on the features in tenths.
+    consensus : learn only from rows where at most this share of the members agree, if there are
+        any.
+    max_rows : learn from at most this many held-out rows, drawn at random. All serve as neighbours.
+    """
+
+    threshold: float | str = 0.5
+    n_profiles: int = 5
+    meta_classifier: Any = None
+    consensus: float = 1.0
+    max_rows: int = 5000
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_count("n_profiles", self.n_profiles)
+        check_count("max_rows", self.max_rows)
+        check_share("consensus", self.consensus)
+        if self.meta_classifier is not None:
+            check_learner(self.meta_classifier, "meta_classifier")
+
+    def learn(self, held: HeldOut, run: Run) -> None:
+        self.support_ = true_support(held)
+        self.profiles_ = Region(k=self.n_profiles, space="profiles").fit(held)
+        others = max(1, held.n_rows - 1)
+        self.sizes_ = min(self.region_.size, others), min(self.n_profiles, others)
+        rows = self._lessons(held, run)
+        lessons = (
+            (
+                self._describe(
+                    self.region_.around_own(part, self.sizes_[0]),
+                    self.profiles_.around_own(part, self.sizes_[1]),
+                    held.proba[part],
+                ),
+                self.hits_[part],
+                self.weight_[part, None],
+            )
+            for part in np.array_split(rows, min(len(rows), 1 + len(rows) * self.cells() // CELLS))
+        )
+        self.meta_classifier_: Member | None = None
+        if self.meta_classifier is None:
+            self.coef_, self.intercept_ = _naive_bayes(lessons)
+        else:
+            features, right, weight = map(np.vstack, zip(*lessons, strict=True))
+            y, weight = right.ravel().astype(np.int32), weight.repeat(right.shape[1])
+            pairs = Sample(_as_table(features), y, np.array([False, True]), weight)
+            self.meta_classifier_ = train(self.meta_classifier, pairs, run, "meta_classifier")
+
+    def judge(self, near: Neighbourhood) -> Array:
+        outputs = near.outputs
+        features = self._describe(
+            np.ascontiguousarray(near.rows[:, : self.sizes_[0]]),
+            self.profiles_.around(outputs, self.sizes_[1])[0],
+            outputs.proba,
+        )
+        if self.meta_classifier_ is None:
+            return expit(np.einsum("f,qft->qt", self.coef_, _tenths(features)) + self.intercept_)
+        return self.meta_classifier_.proba_of(_as_table(features))[:, 1].reshape(len(features), -1)
+
+    def cells(self) -> int:
+        return 8 * (self.region_.size + self.profiles_.size) * self.hits_.shape[1]
+
+    def _describe(self, near: Array, alike: Array, proba: Array) -> Array:
+        """Rows by meta-features by members."""
+        weight = self.weight_[near]
+        accuracy = local_sums(self.hits_, near, weight / weight.sum(axis=1, keepdims=True))
+        parts = self.hits_[near], self.support_[near], accuracy[:, None], self.hits_[alike]
+        return np.concatenate([*parts, confidence(read_only(proba))[:, None]], axis=1)
+
+    def _lessons(self, held: HeldOut, run: Run) -> Array:
+        """The held-out rows that it learns from."""
+        rows = np.flatnonzero(held.tally().max(axis=1) / len(held.names) <= self.consensus)
+        rows = rows if len(rows) else np.arange(held.n_rows)
+        return np.sort(run.branch("rows").generator().permutation(rows)[: self.max_rows])
+
+
+def _naive_bayes(lessons: Iterable[tuple[Array, Array, Array]]) -> tuple[Array, float]:
+    """Multinomial naive Bayes, whose log-odds of a hit are linear in the tenths."""
+    counts, mass = np.ones((2, 1)), np.zeros(2)
+    for features, right, weight in lessons:
+        by_outcome = weight * np.stack([~right, right])
+        counts = counts + np.einsum("cqt,qft->cf", by_outcome, _tenths(features))
+        mass += by_outcome.sum(axis=(1, 2))
+    wrongly, rightly = np.log(counts / counts.sum(axis=1, keepdims=True))
+    with np.errstate(divide="ignore"):  # a pool may be always right
+        return rightly - wrongly, float(np.log(mass[1]) - np.log(mass[0]))
+
+
+def _tenths(features: Array) -> Array:
+    """Whole tenths, in place."""
+    features *= 10 + 1e-9
+    return np.floor(features, out=features)
+
+
+def _as_table(features: Array) -> Rows:
+    return Rows.of_matrix(features.transpose(0, 2, 1).reshape(-1, features.shape[1]))

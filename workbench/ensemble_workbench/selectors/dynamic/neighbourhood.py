@@ -1,0 +1,71 @@
+"""Some queries' regions, as the rules read them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...core.outputs import Outputs, weighted_totals
+from ...core.roles import TIED
+from ...kernels.jit import Array
+from ...kernels.regions import crosses_border, local_sums
+from .region import Region
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """Its arrays are queries by neighbours, and the search runs when one is first read."""
+
+    region: Region
+    outputs: Outputs  # the queries'
+    held_weight: Array
+
+    @cached_property
+    def _found(self) -> tuple[Array, Array]:
+        return self.region.around(self.outputs)
+
+    @property
+    def rows(self) -> Array:
+        """Positions among the held-out rows."""
+        return self._found[0]
+
+    @property
+    def distance(self) -> Array:
+        return self._found[1]
+
+    @cached_property
+    def weight(self) -> Array:
+        return self.held_weight[self.rows]
+
+    @property
+    def closeness(self) -> Array:
+        """The row weight over the distance."""
+        return self.weight / (self.distance.clip(max=1e200) + 1e-12)
+
+    @property
+    def y(self) -> Array:
+        return self.region.y_[self.rows]
+
+    def sum(self, values: Array, weight: Array | None = None) -> Array:
+        """Queries by members, from held-out rows by members; by row weight, unless by `weight`."""
+        return local_sums(values, self.rows, self.weight if weight is None else weight)
+
+    def mean(self, values: Array, weight: Array | None = None) -> Array:
+        weight = self.weight if weight is None else weight
+        return self.sum(values, weight / weight.sum(axis=1, keepdims=True))
+
+    def class_totals(self, k: int | None = None) -> Array:
+        """Queries by classes: the row weight of the `k` nearest neighbours."""
+        y, weight = (np.ascontiguousarray(a[:, :k]) for a in (self.y, self.weight))
+        return weighted_totals(y, np.empty((0, len(self.outputs.classes))), weight)
+
+    def survivors(self, hits: Array) -> Array:
+        """Queries by members: those that frienemy pruning leaves."""
+        kept = crosses_border(hits, self.region.y_, self.rows)
+        return kept | ~kept.any(axis=1, keepdims=True)
+
+    def gate(self) -> tuple[Array, Array]:
+        """Which queries are easy enough for their neighbours to answer, and the class shares."""
+        totals = self.class_totals(self.region.hardness_k)
+        shares = totals / totals.sum(axis=1, keepdims=True)
+        return 1 - shares.max(axis=1) <= (self.region.hardness or 0) + TIED, shares

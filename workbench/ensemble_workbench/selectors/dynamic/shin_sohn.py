@@ -1,0 +1,74 @@
+import numpy as np
+from sklearn.cluster import AgglomerativeClustering
+
+from ...analysis import disagreement, tree_distance
+from ...core.members import Members
+from ...core.outputs import HeldOut
+from ...core.parts import check_count, parameters
+from ...core.roles import Pool, best
+from ...core.run import Run
+from ...kernels.jit import Array
+from ...learners import Tree
+from ...pools import Bagging
+from .local import LocalSelector
+from .neighbourhood import Neighbourhood
+
+
+@parameters
+class ShinSohn(LocalSelector):
+    """Trees are clustered by their structure. The cluster that is most accurate in the region
+    votes, with the cluster that is furthest from it (Shin & Sohn 2005).
+
+    After fitting, `distances_` is members by members, `clusters_` has each member's cluster, and
+    `partners_` each cluster's furthest. Members that are not trees are as far apart as their
+    held-out labels disagree.
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    n_clusters : how many clusters average linkage leaves.
+    """
+
+    n_clusters: int = 5
+
+    def usual_pool(self) -> Pool:
+        return Bagging(Tree(max_depth=5))
+
+    def check_settings(self) -> None:
+        check_count("n_clusters", self.n_clusters)
+
+    def meet(self, members: Members) -> None:
+        try:
+            self._of_trees = tree_distance(members.fitted).to_numpy()
+        except TypeError:  # some are not trees
+            self.__dict__.pop("_of_trees", None)
+
+    def learn(self, held: HeldOut, run: Run) -> None:
+        distances = self.__dict__.pop("_of_trees", None)
+        if distances is None:
+            distances = disagreement(held, on="labels", matrix=True).fillna(0).to_numpy().round(12)
+        self.distances_ = np.array(distances)
+        n_clusters = min(self.n_clusters, len(np.unique(distances, axis=0)))
+        self.clusters_ = np.zeros(len(distances), np.intp)
+        if n_clusters > 1:
+            linkage = AgglomerativeClustering(n_clusters, metric="precomputed", linkage="average")
+            labels = linkage.fit_predict(distances)
+            # Numbered by their first members, which so settle ties.
+            self.clusters_ = np.unique(labels, return_index=True)[1].argsort().argsort()[labels]
+        shares = self._membership() / np.bincount(self.clusters_)
+        apart = shares.T @ distances @ shares
+        np.fill_diagonal(apart, -1)
+        self.partners_ = best(apart).argmax(axis=1)
+
+    def judge(self, near: Neighbourhood) -> Array:
+        return near.mean(self.hits_)
+
+    def choose(self, competence: Array) -> Array:
+        present, membership = competence > -np.inf, self._membership()
+        sizes = present @ membership
+        means = np.where(present, competence, 0) @ membership / sizes.clip(1)
+        leader = best(np.where(sizes > 0, means, -1)).argmax(axis=1, keepdims=True)
+        return (self.clusters_ == leader) | (self.clusters_ == self.partners_[leader])
+
+    def _membership(self) -> Array:
+        return np.eye(self.clusters_.max() + 1)[self.clusters_]

@@ -1,0 +1,50 @@
+"""Selectors that let every member vote whose competence passes a threshold."""
+
+from numbers import Real
+
+import numpy as np
+
+from ...combiners import SumRule
+from ...core.parts import parameters
+from ...core.roles import TIED, Combiner
+from ...kernels.jit import Array
+from .choosing import check_flag
+from .local import LocalSelector
+from .neighbourhood import Neighbourhood
+
+
+@parameters
+class OverThreshold(LocalSelector):
+    """The members over `threshold` vote, or add up their probabilities if `weighted`."""
+
+    threshold: float | str = "chance"
+    weighted: bool = False
+
+    def check_settings(self) -> None:
+        check_flag("weighted", self.weighted)
+        is_number = isinstance(self.threshold, Real) and np.isfinite(float(self.threshold))
+        if not is_number and self.threshold != "chance":
+            raise ValueError(f"threshold must be a number or 'chance', not {self.threshold!r}.")
+
+    def usual_combiner(self) -> Combiner | None:
+        return SumRule() if self.weighted else None
+
+    def select(self, competence: Array, near: Neighbourhood) -> Array:
+        chance = 1 / len(near.outputs.classes)
+        over = competence > (chance if isinstance(self.threshold, str) else self.threshold) + TIED
+        return over * np.maximum(competence, 0) if self.weighted else over
+
+
+@parameters
+class DESP(OverThreshold):
+    """DES-Performance: the members that beat guessing in the region vote (Woloszynski et al. 2012).
+
+    Parameters
+    ----------
+    region : a `Region`; None for the 7 nearest rows.
+    threshold : the local accuracy to pass; "chance" is one over the number of classes.
+    weighted : add up the members' probabilities, weighted by competence, in place of their votes.
+    """
+
+    def judge(self, near: Neighbourhood) -> Array:
+        return near.mean(self.hits_)
