@@ -40,7 +40,7 @@ def around(id, learner, **params):
     """The method with this learner as a member, or None if it has no place for one."""
     if id in TAKE_A_POOL or id == "heterogeneous-pool":
         return small(id, pool={"learner": learner}, **params)
-    if id == "rank-aggregation-bagging":
+    if id in ("rank-aggregation-bagging", "ga-boosting"):
         return small(id, learners={"learner": learner}, **params)
     if {"pool__learner", "learner"} & set(ew.make(id).get_params()):
         return small(id, learner=learner, **params)

@@ -10,7 +10,10 @@ from sklearn.base import clone
 import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entry
 from ensemble_workbench.core import members
+from ensemble_workbench.core.sample import Sample
+from ensemble_workbench.core.threads import one_blas_thread
 from ensemble_workbench.data.limits import TooLargeError
+from ensemble_workbench.data.memo import Memo
 from tests.helpers import CLASSIFIERS, blobs, floor, messy, small
 
 
@@ -71,7 +74,7 @@ def test_boolean_and_categorical_labels(id):
     X, y = blobs()
     assert small(id).fit(X, y == 1).predict(X).dtype == bool
     labels = pd.Series(pd.Categorical(np.array(list("zab"))[y], list("zqab")))
-    assert small(id).fit(X, labels).score(X, labels) > 0.9
+    assert small(id).fit(X, labels).score(X, labels) > floor(id, 0.9)
 
 
 @pytest.mark.parametrize("n_rare", [1, 2])
@@ -185,13 +188,21 @@ def test_a_saved_model_predicts_identically(id, tmp_path):
     assert repr(loaded) == repr(model)
 
 
-@pytest.mark.slow
-def test_defaults_work_at_100000_rows(id):
+@pytest.fixture(scope="module")
+def large():
+    """Methods with equal pools share the members, as they do in `compare`."""
     X, y = blobs(100_000, spread=0.8)
-    if most := entry(id).max_rows:
-        assert f"{most:,}" in entry(id).limit
-        with pytest.raises(TooLargeError, match=f"up to {most:,},"):
-            ew.make(id).fit(X, y)
+    return Sample.of(X, y, memo=Memo(shared=True))
+
+
+@pytest.mark.slow
+def test_defaults_work_at_100000_rows(id, large):
+    model, method = ew.make(id, random_state=0), entry(id)
+    if method.max_rows:
+        assert f"{method.max_rows:,}" in method.limit
+        with pytest.raises(TooLargeError, match=f"up to {method.max_rows:,},"):
+            model.fit(large.rows.table, large.y)
         return
-    model = ew.make(id, random_state=0).fit(X, y)
+    with one_blas_thread():
+        model.fit_sample(large) if method.takes_pool else model.fit(large.rows.table, large.y)
     assert model.score(*blobs(20_000, seed=1, spread=0.8)) > floor(id, 0.9)

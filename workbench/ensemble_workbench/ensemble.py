@@ -115,6 +115,13 @@ class Ensemble(Pooled):
         rows = self._rows(X)
         return self.members_.outputs(rows)
 
+    def neighbours(self, X: Any, k: int | None = None) -> pd.DataFrame:
+        """Each row's neighbours: their distance, their label, and which members got them right."""
+        outputs, find = self.outputs(X), getattr(self.selector_, "neighbours", None)
+        if find is None:
+            raise ValueError("Only a dynamic selector with a region has neighbours.")
+        return find(outputs, k)
+
     def staged_predict_proba(self, X: Any) -> Iterator[Array]:
         """The probabilities from the first member, from the first two, and so on to all."""
         outputs = self.outputs(X)

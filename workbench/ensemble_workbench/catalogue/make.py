@@ -8,6 +8,7 @@ from ..combiners import MajorityVote, SumRule
 from ..core.parts import Part, check_choice
 from ..data.hints import did_you_mean
 from ..ensemble import Ensemble
+from ..learners import Tree
 from ..pools import Bagging, Mixed, as_pool
 from .entries import Entry, entry, load
 
@@ -20,7 +21,8 @@ def make(id: str, /, **params: Any) -> Any:
     A parameter goes to whichever part has it: `n_members` to the pool, `k` to the selector's
     region. Where two parts share a name, the outer one wins; spell out the path, as in
     `pool__learner__max_depth`, to reach the other. `pool` takes a pool or a list of classifiers,
-    and `voting` is "hard" for a vote or "soft" for mean probabilities.
+    and `voting` is "hard" for a vote or "soft" for mean probabilities. A selector whose usual pool
+    lacks a parameter that you name, such as `n_members`, gets bagged trees.
 
     >>> make("knora-e", n_members=100, k=5)
     Ensemble(combiner=MajorityVote(), pool=Bagging(learner=Tree(), n_members=100),
@@ -29,7 +31,13 @@ def make(id: str, /, **params: Any) -> Any:
     method = entry(id)
     if method.kind == "tool":
         return load(method.recipe)
-    model = _assemble(method, params.pop("pool", None))
+    model = _assemble(method, pool := params.pop("pool", None))
+    if method.role == "selector":
+        if pool is None and any(_fits_only_bagging(model, name) for name in params):
+            model.pool = Bagging()
+        # Its own parameters may decide its usual combiner.
+        own = model.selector.get_params(deep=False)
+        model.selector.set_params(**{k: v for k, v in params.items() if k in own and v is True})
     if "voting" in params and method.role in ("pool", "selector"):
         check_choice("voting", params["voting"], VOTING)
         model.combiner = VOTING[params.pop("voting")]()
@@ -80,13 +88,20 @@ def _spell_out(part: Any) -> None:
             _spell_out(inner)
 
 
+def _paths(model: Any, name: str) -> list[str]:
+    """The parameters that a name may stand for, outermost first."""
+    found = (key for key in model.get_params() if f"__{key}".endswith(f"__{name}"))
+    return sorted(found, key=lambda key: key.count("__"))
+
+
+def _fits_only_bagging(model: Any, name: str) -> bool:
+    _spell_out(usual := clone(model))
+    return not _paths(usual, name) and bool(_paths(Ensemble(pool=Bagging(Tree())), name))
+
+
 def _path(model: Any, name: str, id: str) -> str:
-    keys = list(model.get_params(deep=True))
-    found = sorted(
-        (key for key in keys if f"__{key}".endswith(f"__{name}")), key=lambda key: key.count("__")
-    )
-    if not found:
-        names = sorted({key.rpartition("__")[2] for key in keys})
+    if not (found := _paths(model, name)):
+        names = sorted({key.rpartition("__")[2] for key in model.get_params()})
         hint = did_you_mean(name, names).strip() or f"It takes {', '.join(names)}."
         raise TypeError(f"{id!r} has no parameter {name!r}. {hint}")
     if len(found) > 1 and found[0].count("__") == found[1].count("__"):
