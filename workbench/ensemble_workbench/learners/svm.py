@@ -2,6 +2,8 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dpstrf
 from sklearn import svm
 
 from ..core.classifier import Classifier
@@ -15,6 +17,7 @@ from ..kernels.jit import Array
 
 EXACT_ROWS = 3_000
 LANDMARKS = 500
+UNEXPLAINED = 1e-3  # the squared distance from the other landmarks that one must have
 SLOPE = 3.0  # a row on the margin gets odds of about 20 to 1
 BLOCK_CELLS = 1 << 20
 
@@ -23,8 +26,8 @@ BLOCK_CELLS = 1 << 20
 class SVM(Classifier):
     """One-against-one support vector machines with an RBF kernel, on standardised features.
 
-    Up to 3,000 rows they are exact (LIBSVM). On more, the kernel is approximated from 500 of the
-    rows (Nystroem). Probabilities couple a fixed sigmoid of each pair's decision value by the rule
+    Up to 3,000 rows they are exact (LIBSVM). On more, the kernel is approximated from up to 500 of
+    the rows (Nystroem). Probabilities couple a fixed sigmoid of each pair's decision value by the rule
     of Price et al. (1995); they rank well, but are not calibrated.
 
     Parameters
@@ -75,13 +78,15 @@ class SVM(Classifier):
             "Use fewer rows, or a pool without the SVM.",
         )
         run = Run.of(self.random_state)
-        self.vectors_ = X[run.generator().choice(len(X), LANDMARKS, replace=False)]
-        spectrum, basis = np.linalg.eigh(self._kernel(self.vectors_, self.vectors_))
-        kept = spectrum > 1e-7 * spectrum[-1]
-        whiten = basis[:, kept] / np.sqrt(spectrum[kept])
-        features = np.ones((len(X), whiten.shape[1] + 1), np.float32)
-        for block in _blocks(len(X), LANDMARKS):
-            features[block, :-1] = self._kernel(X[block], self.vectors_) @ whiten
+        drawn = X[run.generator().choice(len(X), LANDMARKS, replace=False)]
+        # Pivoting leaves out the landmarks that the others explain: most, if the kernel is wide.
+        factor, order, rank, _ = dpstrf(self._kernel(drawn, drawn), tol=UNEXPLAINED)
+        self.vectors_ = drawn[order[:rank] - 1]
+        whiten = solve_triangular(factor[:rank, :rank], np.eye(rank))
+        features = np.ones((len(X), rank + 1), np.float32)
+        single = [array.astype(np.float32) for array in (X, self.vectors_, whiten)]
+        for block in _blocks(len(X), 4 * rank):
+            features[block, :-1] = self._kernel(single[0][block], single[1]) @ single[2]
         of_class, solutions = [np.flatnonzero(y == c) for c in range(n_classes)], []
         for i, j in combinations(range(n_classes), 2):
             checkpoint()
@@ -114,7 +119,7 @@ class SVM(Classifier):
         exponent = A @ (2 * self.gamma_ * B.T)
         exponent -= self.gamma_ * np.einsum("ij,ij->i", A, A)[:, None]
         exponent -= self.gamma_ * np.einsum("ij,ij->i", B, B)
-        return np.exp(exponent, out=exponent)
+        return np.exp(exponent.clip(-60, 0, out=exponent), out=exponent)  # denormals are slow
 
 
 def _blocks(n_rows: int, width: int) -> list[slice]:
