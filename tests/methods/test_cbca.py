@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ensemble_workbench as ew
+from ensemble_workbench.combiners.described import Described
+from ensemble_workbench.core.run import Run
+from tests.combiners.records import voters
 from tests.helpers import Rule, Spy, blobs
 
 
@@ -63,3 +67,57 @@ def test_cross_validation_finds_that_xor_needs_several_clusters_per_class():
 def test_it_is_refused_as_a_combiner(iris):
     with pytest.raises(TypeError, match="whole classifier"):
         ew.Ensemble(combiner=ew.combiners.CBCA()).fit(*iris)
+
+
+@pytest.mark.parametrize("n_features", [0, 2])
+def test_its_k_means_is_as_good_as_scikit_learns_on_the_one_hot_rows(n_features):
+    held, rng = voters([0.8] * 7, n=500), np.random.default_rng(0)
+    features, weight = rng.normal(size=(500, n_features)).round(5), rng.exponential(size=500)
+    points = np.hstack([held.one_hot().reshape(500, -1) / np.sqrt(2), features])
+    cluster = Described(held.votes, features, weight, 3).k_means(6, 10, Run(0))
+    centres = np.array([np.average(points, 0, weight * (cluster == k)) for k in range(6)])
+    squared = ((points[:, None] - centres) ** 2).sum(axis=2)
+    assert np.mean(squared.argmin(axis=1) == cluster) > 0.99
+    theirs = KMeans(6, n_init=10, random_state=0).fit(points, sample_weight=weight).inertia_
+    assert weight @ squared[np.arange(500), cluster] == pytest.approx(theirs, rel=0.02)
+
+
+class TestSemiSupervised:
+    X, y = blobs(300)
+    hidden = np.arange(300) >= 60
+
+    def fit(self, y, **params):
+        return ew.make("semi-supervised-cbca", random_state=0, **params).fit(self.X[: len(y)], y)
+
+    def test_with_every_row_labelled_it_is_cbca(self):
+        expected = ew.make("cbca", random_state=0).fit(self.X, self.y).predict_proba(self.X)
+        np.testing.assert_array_equal(self.fit(self.y).predict_proba(self.X), expected)
+
+    def test_unlabelled_rows_move_the_centroids_and_train_no_member(self):
+        labelled = self.fit(self.y[:60], n_clusters=3, feature_weight=0)
+        both = self.fit(np.where(self.hidden, -1, self.y), n_clusters=3, feature_weight=0)
+        assert (labelled.clusters_["rows"].sum(), both.clusters_["rows"].sum()) == (60, 300)
+        means = self.X.groupby(self.y).mean().to_numpy()
+        off = lambda model: abs(model.centroids_.to_numpy() - means[model.clusters_["class"]]).max()  # noqa: E731
+        assert off(both) < off(labelled) / 2
+        Spy.reset()
+        self.fit(np.where(self.hidden, -1, self.y), pool=[Spy()])
+        assert set().union(*(fit["X"].index for fit in Spy.fits)) == set(range(60))
+
+    @pytest.mark.parametrize("marker", [-1, None, np.nan])
+    @pytest.mark.parametrize("names", [[-5, 0, 7], ["ant", "bee", "cow"]])
+    def test_the_marker_is_never_a_class(self, names, marker):
+        y = [marker if gone else names[c] for c, gone in zip(self.y, self.hidden, strict=True)]
+        model = self.fit(y)
+        assert model.classes_.tolist() == names
+        assert model.score(self.X, np.array(names)[self.y]) > 0.95
+
+    def test_a_cluster_with_no_labelled_row_takes_the_members_label(self):
+        X, y = np.r_[0:4, 10:14, 20:24][:, None] * 1.0, [0] * 4 + [1] * 4 + [-1] * 4
+        member = Rule(lambda X: ((X[:, 0] > 5) & (X[:, 0] < 15)).astype(int))
+        model = ew.make("semi-supervised-cbca", pool=[member], n_clusters=3, cv=2).fit(X, y)
+        assert model.predict([[1], [11], [21]]).tolist() == [0, 1, 0]
+
+    def test_minus_one_and_one_is_refused(self):
+        with pytest.raises(ValueError, match="-1 marks a row as unlabelled"):
+            self.fit(np.where(self.y, 1, -1))

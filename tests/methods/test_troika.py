@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import ensemble_workbench as ew
@@ -10,7 +11,7 @@ from ensemble_workbench import Outputs
 from ensemble_workbench.combiners import Troika
 from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.splits import inner_folds
-from tests.helpers import Spy, noisy_outputs
+from tests.helpers import Spy, messy, noisy_outputs
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def test_two_classes_give_one_two_and_one_models():
 def test_no_specialist_trains_on_a_third_class(held):
     Spy.reset()
     Troika(specialist=Spy()).fit(held)
-    for (i, j), fit in zip(combinations(range(4), 2), Spy.fits[-6:], strict=True):
+    for (i, j), fit in zip(combinations(range(4), 2), Spy.fits[::6], strict=True):
         own = np.isin(held.sample.y, [i, j])
         np.testing.assert_array_equal(
             fit["X"], np.hstack([held.proba[own, :, i], held.proba[own, :, j]])
@@ -113,3 +114,63 @@ def test_too_many_classes_are_refused_before_any_member_is_trained():
     with pytest.raises(ValueError, match="up to 100 classes"):
         ew.make("troika", pool=[Spy()]).fit(np.arange(303.0)[:, None], np.arange(303) % 101)
     assert Spy.fits == []
+
+
+def test_each_layer_takes_its_own_learner(held):
+    tree, bayes, near = ew.learners.Tree(), ew.learners.NaiveBayes(), ew.learners.Neighbours()
+    troika = Troika(specialist=tree, meta_learner=bayes, super_learner=near).fit(held)
+    layers = troika.specialists_[0, 1], troika.meta_classifiers_[2], troika.super_classifier_
+    assert list(map(type, layers)) == [type(tree), type(bayes), type(near)]
+
+
+def test_starting_the_folds_from_the_whole_changes_nothing():
+    class Cold(ew.learners.Logistic):
+        pass
+
+    weight = np.random.default_rng(0).exponential(size=400)
+    held = Outputs.from_proba(noisy_outputs().proba).held_out(np.arange(400) % 4, None, weight)
+    cold = Troika(specialist=Cold(standardise=False), meta_learner=Cold(standardise=False))
+    np.testing.assert_allclose(
+        Troika().fit(held).predict_proba(held), cold.fit(held).predict_proba(held), atol=1e-5
+    )
+
+
+class TestOneAgainstOne:
+    def test_no_member_meets_a_third_class_or_scores_its_own_rows(self):
+        X, y = np.arange(120.0)[:, None], np.arange(120) % 4
+        Spy.reset()
+        model = ew.make("troika", pool=[Spy(), Spy()], base_binarization="ovo").fit(X, y)
+        assert [len(set(fit["y"])) for fit in Spy.fits] == [2] * (2 * 6 * (5 + 1))
+        assert not any(set(call["trained"]) & set(call["asked"]) for call in Spy.calls)
+        assert [one.n_features_in_ for one in model.combiner_.specialists_.values()] == [2] * 6
+
+    def test_a_specialist_reads_its_own_pairs_models(self, iris):
+        X, y = iris
+        model = ew.make("troika", pool=[GaussianNB()], base_binarization="ovo").fit(X, y)
+        outputs = model.outputs(X)
+        for p, (pair, specialist) in enumerate(model.combiner_.specialists_.items()):
+            said = GaussianNB().fit(X[y.isin(pair)], y[y.isin(pair)]).predict_proba(X)[:, :1]
+            np.testing.assert_allclose(outputs.pairs[:, :, p], said)
+            np.testing.assert_allclose(
+                model.combiner_.pair_scores(outputs)[:, p], specialist.predict_proba(said)[:, 1]
+            )
+
+    @pytest.mark.parametrize(
+        "pool", [None, ew.pools.Bagging(n_members=5), ew.pools.AdaBoost(n_members=5)]
+    )
+    def test_any_pool_on_a_messy_table_with_a_rare_class(self, pool, tmp_path):
+        (X, y), (new, truth) = messy(), messy(seed=1)
+        y[0] = "rare"
+        model = ew.make("troika", pool=pool, base_binarization="ovo", random_state=0).fit(X, y)
+        assert model.score(new, truth) > 0.9
+        assert model.explain(new[:1]).weight.abs().sum() > 0
+        ew.save(model, tmp_path / "troika.ew")
+        loaded = ew.load(tmp_path / "troika.ew")
+        np.testing.assert_array_equal(loaded.predict_proba(new), model.predict_proba(new))
+
+    def test_fitted_members_and_plain_arrays_are_refused(self, iris, held):
+        pool = ew.pools.Prefit([GaussianNB().fit(*iris)])
+        with pytest.raises(ValueError, match="fitted already"):
+            ew.make("troika", pool=pool, base_binarization="ovo").fit(*iris)
+        with pytest.raises(ValueError, match="pair by pair"):
+            Troika(base_binarization="ovo").fit(held)

@@ -1,23 +1,89 @@
-"""Ways to turn what members say into one answer."""
+"""Ways to turn what members say into one answer, or into an abstention."""
 
-from .bayes import CIAB
+from .bayes import CIAB, BayesLookup, DependencyBayes
 from .cbca import CBCA, Clusters
-from .rules import SumRule
+from .eboost import EBoost
+from .evidence import (
+    Dempster,
+    Disjunctive,
+    DuboisPrade,
+    ModifiedDempster,
+    ModifiedDempsterUniform,
+    TripletEvidence,
+    Yager,
+)
+from .evolved import ClassWeightedVote, GAWeights, VoteBasedSelection
+from .grading import Grading
+from .layers import Layer, Layers
+from .lp1 import LP1
+from .lp_adaboost import LPAdaBoost
+from .mdt import MetaDecisionTree
+from .mlr import SMLRE, StackingMLR
+from .network import BayesNetwork
+from .pairwise import Paired, PairedMembers
+from .regularized import RegularizedCWS, RegularizedLSG, RegularizedWS
+from .reject import RejectOption, RejectTarget
+from .rules import MaxRule, MedianRule, MinRule, ProductRule, SumRule
+from .semi_supervised import SemiSupervisedCBCA
+from .smm5 import SMM5, ModelTree
+from .splits import Splits
 from .stacking import Stacking
-from .stackingc import StackingC
+from .stackingc import LassoStackingC, RidgeStackingC, StackingC
+from .templates import DecisionTemplates
 from .troika import Troika
-from .vote import MajorityVote
-from .weighted import WeightedAverage, WeightedVote
+from .tuples import Counts
+from .vote import BordaCount, EntropyWeightedVote, MajorityVote
+from .weighted import VBW, OptimalWeights, WeightedAverage, WeightedVote
 
 __all__ = [
     "CBCA",
     "CIAB",
+    "LP1",
+    "SMLRE",
+    "SMM5",
+    "VBW",
+    "BayesLookup",
+    "BayesNetwork",
+    "BordaCount",
+    "ClassWeightedVote",
+    "DecisionTemplates",
+    "Dempster",
+    "DependencyBayes",
+    "Disjunctive",
+    "DuboisPrade",
+    "EBoost",
+    "EntropyWeightedVote",
+    "GAWeights",
+    "Grading",
+    "LPAdaBoost",
+    "LassoStackingC",
+    "Layer",
+    "Layers",
     "MajorityVote",
+    "MaxRule",
+    "MedianRule",
+    "MetaDecisionTree",
+    "MinRule",
+    "ModifiedDempster",
+    "ModifiedDempsterUniform",
+    "OptimalWeights",
+    "ProductRule",
+    "RegularizedCWS",
+    "RegularizedLSG",
+    "RegularizedWS",
+    "RejectOption",
+    "RejectTarget",
+    "RidgeStackingC",
+    "SemiSupervisedCBCA",
     "Stacking",
     "StackingC",
+    "StackingMLR",
     "SumRule",
+    "TripletEvidence",
     "Troika",
+    "VoteBasedSelection",
     "WeightedAverage",
     "WeightedVote",
+    "Yager",
 ]
-STATE: tuple[type, ...] = (Clusters,)
+STATE: tuple[type, ...] = (Clusters, Counts, ModelTree, Paired, PairedMembers, Splits)

@@ -1,27 +1,29 @@
 """Classification by cluster analysis (Jurek et al. 2011)."""
 
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
-from sklearn.cluster import KMeans
 
-from ..core.outputs import weighted_totals
+from ..core.outputs import HeldOut, weighted_totals
 from ..core.parts import check_choice, check_count, check_number, parameters
 from ..core.pooled import Pooled
 from ..core.roles import Pool, best
-from ..core.run import Run, checkpoint
+from ..core.roles.combiner import normalised
+from ..core.run import Run
 from ..core.sample import Sample
 from ..core.splits import inner_folds
-from ..core.threads import one_openmp_thread
 from ..data.rows import Rows
 from ..data.scale import Scale
 from ..kernels.jit import Array
 from ..kernels.neighbours import Index, build_index
 from ..pools import Mixed, as_pool
+from .described import Described
+from .scores import favouring
 
 CLUSTERS_PER_CLASS = (1, 2, 4, 8)
 BINS = 10
@@ -41,6 +43,12 @@ class Clusters:
     def nearest(self, rows: Rows) -> tuple[Array, Array]:
         cluster, distance = self.index.nearest(self.scale.apply(rows.matrix)[:, self.measured], 1)
         return cluster[:, 0], distance[:, 0]
+
+
+class Unlabelled(NamedTuple):
+    votes: Array
+    matrix: Array
+    weight: Array
 
 
 @parameters
@@ -76,72 +84,67 @@ class CBCA(Pooled):
         check_choice("centroid_features", self.centroid_features, ("all", "selected"))
         check_number("feature_weight", self.feature_weight)
         check_count("n_starts", self.n_starts)
-        held = pool.held_out(sample, run)
+        for name in ("n_clusters", "n_features"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
+        held, more = self._record(pool, sample, run)
         votes, sample, run = held.votes, held.sample, run.branch("clusters")
-        if self.n_clusters is None:
-            self.cv_accuracy_ = self._cross_validate(votes, sample, run)
+        if (count := self.n_clusters) is None:
+            self.cv_accuracy_ = self._cross_validate(votes, sample, more, run)
             count = max(self.cv_accuracy_, key=self.cv_accuracy_.__getitem__)
-        else:
-            count = check_count("n_clusters", self.n_clusters)
-        (self.model_,) = self._cluster(votes, sample, [count], self.n_starts, run)
+        (self.model_,) = self._cluster(votes, sample, more, [count], self.n_starts, run)
 
-    def _cross_validate(self, votes: Array, sample: Sample, run: Run) -> dict[int, float]:
+    def _record(self, pool: Pool, sample: Sample, run: Run) -> tuple[HeldOut, Unlabelled | None]:
+        return pool.held_out(sample, run), None
+
+    def _cross_validate(
+        self, votes: Array, sample: Sample, more: Unlabelled | None, run: Run
+    ) -> dict[int, float]:
         counts = [len(sample.classes) * n for n in CLUSTERS_PER_CLASS]
         right, total = np.zeros(len(counts)), 0.0
         for train, test in inner_folds(sample, 3, run.seed):
             tested = sample.take(test)
             total += tested.weight.sum()
-            for i, model in enumerate(
-                self._cluster(votes[train], sample.take(train), counts, 1, run)
-            ):
+            models = self._cluster(votes[train], sample.take(train), more, counts, 1, run)
+            for i, model in enumerate(models):
                 labels = model.proba.argmax(axis=1)[model.nearest(tested.rows)[0]]
                 right[i] += tested.weight @ (labels == tested.y)
         return dict(zip(counts, (right / total).tolist(), strict=True))
 
     def _cluster(
-        self, votes: Array, sample: Sample, counts: list[int], n_starts: int, run: Run
+        self,
+        votes: Array,
+        sample: Sample,
+        more: Unlabelled | None,
+        counts: list[int],
+        n_starts: int,
+        run: Run,
     ) -> list[Clusters]:
         """A model for each number of clusters."""
-        X, weight, n_classes = (
-            sample.scale.apply(sample.rows.matrix),
-            sample.weight,
-            len(sample.classes),
-        )
-        wanted = (
-            ceil(X.shape[1] / 4)
-            if self.n_features is None
-            else check_count("n_features", self.n_features)
-        )
+        matrix, weight, n_classes = sample.rows.matrix, sample.weight, len(sample.classes)
+        truth = np.eye(n_classes)[sample.y]
+        if more is not None:
+            votes, matrix = np.vstack([votes, more.votes]), np.vstack([matrix, more.matrix])
+            weight = np.append(weight, more.weight)
+            truth = np.pad(truth, [(0, len(more.weight)), (0, 0)])
+        X = sample.scale.apply(matrix)
+        wanted = self.n_features or ceil(X.shape[1] / 4)
         features = np.sort(np.argsort(-_information(sample).round(12), kind="stable")[:wanted])
         measured = features if self.centroid_features == "selected" else np.arange(X.shape[1])
-        # Rounding keeps a change of unit from settling k-means' exact ties another way.
-        chosen = (self.feature_weight * X[:, features]).round(5) + 0.0
-        _, first, same = np.unique(np.hstack([votes, chosen]), True, True, axis=0)
-        said = (votes[first, :, None] == np.arange(n_classes)).reshape(len(first), -1)
-        # Squared distance between two such one-hot descriptions counts the members that differ.
-        distinct = np.hstack([said / sqrt(2), chosen[first]])
-        truth = np.eye(n_classes)[sample.y]
+        described = Described(votes, self.feature_weight * X[:, features], weight, n_classes)
         predicted = weighted_totals(votes, np.empty((0, n_classes)), np.ones((1, votes.shape[1])))
 
         models = []
         for count in counts:
-            checkpoint()
-            k_means = KMeans(min(count, len(distinct)), n_init=n_starts, random_state=run.seed)
-            with one_openmp_thread():
-                cluster = k_means.fit_predict(distinct, sample_weight=np.bincount(same, weight))[
-                    same
-                ]
-            _, cluster, sizes = np.unique(cluster, return_inverse=True, return_counts=True)
+            cluster = described.k_means(count, n_starts, run)
             sums = csr_array((weight, (cluster, np.arange(len(X)))))
-            of_class, support, total = sums @ truth, sums @ predicted, sums @ X[:, measured]
-            mass = of_class.sum(axis=1, keepdims=True)
-            # Among tied classes, the one that the members predicted most wins, by a hair.
-            winner = np.where(best(of_class / mass), support, -1).argmax(axis=1)
-            proba = of_class * (1 + 1e-9 * np.eye(n_classes)[winner])
-            proba /= proba.sum(axis=1, keepdims=True)
-            models.append(
-                Clusters(sample.scale, features, measured, build_index(total / mass), proba, sizes)
-            )
+            of_class, support = sums @ truth, sums @ predicted
+            centroids = sums @ X[:, measured] / sums.sum(axis=1)[:, None]
+            proba = normalised(np.where(of_class.any(axis=1, keepdims=True), of_class, support))
+            # Among tied classes, the one that the members predicted most wins.
+            proba = normalised(favouring(proba, np.where(best(proba), support, -1)))
+            index, sizes = build_index(centroids), np.bincount(cluster)
+            models.append(Clusters(sample.scale, features, measured, index, proba, sizes))
         return models
 
     def proba_of(self, rows: Rows) -> Array:

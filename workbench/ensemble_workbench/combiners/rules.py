@@ -1,15 +1,49 @@
-"""Fixed rules over probabilities (Kittler et al. 1998)."""
+"""Fixed rules over probabilities (Kittler et al. 1998).
+
+Under a selector's or a pool's weights, the sum and the product weigh each member. The maximum,
+minimum and median only leave out the members of weight 0.
+"""
 
 import numpy as np
 
 from ..core.outputs import Outputs
 from ..core.parts import check_choice, parameters
 from ..core.roles import Combiner
+from ..core.roles.combiner import normalised, of_winner
+from ..core.sample import Sample
+from ..kernels.evidence import log_products
 from ..kernels.jit import Array
+from .scores import from_logs, inverse, log, tied
+
+FLOOR = 1e-12
 
 
 @parameters
-class SumRule(Combiner):
+class Rule(Combiner):
+    priors: str | None = None
+
+    def check(self, sample: Sample | None = None) -> None:
+        check_choice("priors", self.priors, (None, "empirical"))
+
+    def _less_priors(self, support: Array, outputs: Outputs, weights: Array | None) -> Array:
+        """(1 - T) P(c) + T * support."""
+        self.check()
+        if self.priors is None:
+            return support
+        n = _n_chosen(outputs, weights)
+        return (1 - n) * outputs.required_priors() + n * support
+
+    def _over_priors(self, logs: Array, outputs: Outputs, weights: Array | None) -> Array:
+        """P(c)^(1 - T) * exp(logs), up to a factor."""
+        self.check()
+        if self.priors is not None:
+            extra = np.maximum(_n_chosen(outputs, weights) - 1, 1e-300)  # 0 * log(0) is no number
+            logs = logs + extra * log(inverse(outputs.required_priors()))
+        return from_logs(logs)
+
+
+@parameters
+class SumRule(Rule):
     """score(c) = (1 - T) P(c) + sum_t p_t(c); under equal priors, the mean probability.
 
     Parameters
@@ -17,19 +51,91 @@ class SumRule(Combiner):
     priors : None for equal priors, or "empirical" for the class shares of the training rows.
     """
 
-    priors: str | None = None
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return self._less_priors(normalised(outputs.blend(weights)), outputs, weights)
+
+
+@parameters
+class ProductRule(Rule):
+    """score(c) = P(c)^(1 - T) prod_t p_t(c), with no probability under 1e-12.
+
+    Parameters
+    ----------
+    priors : None for equal priors, or "empirical" for the class shares of the training rows.
+    """
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        check_choice("priors", self.priors, (None, "empirical"))
-        total = outputs.blend(weights)
-        mean = total / total.sum(axis=1, keepdims=True).clip(1e-300)
-        if self.priors is None:
-            return mean
-        if outputs.priors is None:
-            raise ValueError("These outputs carry no priors. Add their labels with held_out(y).")
-        n = (
-            len(outputs.names)
-            if weights is None
-            else np.count_nonzero(weights, axis=-1, keepdims=True)
-        )
-        return (1 - n) * outputs.priors + n * mean
+        if weights is None:
+            logs = log_products(
+                outputs.proba, outputs.lines(None), np.ones(len(outputs.classes)), FLOOR
+            )
+        else:
+            powers = normalised(outputs.lines(weights)) * _n_chosen(outputs, weights)
+            logs = (powers[:, None] @ np.log(np.maximum(outputs.proba, FLOOR)))[:, 0]
+        return self._over_priors(logs, outputs, weights)
+
+
+@parameters
+class MaxRule(Rule):
+    """score(c) = (1 - T) P(c) + T max_t p_t(c); under equal priors, the largest probability.
+
+    Parameters
+    ----------
+    priors : None for equal priors, or "empirical" for the class shares of the training rows.
+    """
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return self._less_priors(_chosen(outputs, weights, -1).max(axis=1), outputs, weights)
+
+    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
+        support = of_winner(_chosen(outputs, weights, -1), winner)
+        return normalised(support == support.max(axis=1, keepdims=True))
+
+
+@parameters
+class MinRule(Rule):
+    """score(c) = P(c)^(1 - T) min_t p_t(c). If every class scores 0, they tie.
+
+    Parameters
+    ----------
+    priors : None for equal priors, or "empirical" for the class shares of the training rows.
+    """
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        least = _chosen(outputs, weights, np.inf).min(axis=1)
+        return self._over_priors(log(least), outputs, weights)
+
+    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
+        support = of_winner(_chosen(outputs, weights, np.inf), winner)
+        return normalised(support == support.min(axis=1, keepdims=True))
+
+
+@parameters
+class MedianRule(Combiner):
+    """score(c) = median_t p_t(c)."""
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return tied(self._middle(outputs, weights).mean(axis=2))
+
+    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
+        middle = self._middle(outputs, weights)[np.arange(len(winner)), winner]
+        support = of_winner(_chosen(outputs, weights, np.inf), winner)
+        return normalised((support[:, :, None] == middle[:, None]).any(axis=2))
+
+    def _middle(self, outputs: Outputs, weights: Array | None) -> Array:
+        """Rows by classes by the two middle values, which for an odd count are the same one."""
+        ordered = _chosen(outputs, weights, np.inf).transpose(0, 2, 1).copy()
+        ordered.sort(axis=2)
+        places = (_n_chosen(outputs, weights) - np.array([1, 0])) // 2
+        return np.take_along_axis(ordered, places[:, None], axis=2)
+
+
+def _n_chosen(outputs: Outputs, weights: Array | None) -> Array:
+    return np.count_nonzero(outputs.lines(weights), axis=1, keepdims=True)
+
+
+def _chosen(outputs: Outputs, weights: Array | None, filler: float) -> Array:
+    """The probabilities, with `filler` for those of the members of weight 0."""
+    if weights is None:
+        return outputs.proba
+    return np.where(outputs.lines(weights)[:, :, None] > 0, outputs.proba, filler)

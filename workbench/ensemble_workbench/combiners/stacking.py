@@ -1,15 +1,17 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_choice, parameters
-from ..core.roles import Stacker
 from ..core.run import Run
+from ..core.sample import Sample
 from ..core.training import check_learner, train
 from ..data.rows import Rows
 from ..kernels.jit import Array
 from ..learners import Logistic
+from .linear import Additive, coefficient_table, input_pairs
 
 
 def layer_learner() -> Logistic:
@@ -18,33 +20,71 @@ def layer_learner() -> Logistic:
 
 
 @parameters
-class Stacking(Stacker):
+class Stacking(Additive):
     """Stacked generalisation: a classifier learns from the members' outputs (Wolpert 1992).
 
-    After fitting, `model_` is that classifier; its inputs run member by member, class by class.
+    After fitting, `model_` is that classifier, and `inputs_` names its columns. Under the built-in
+    logistic regression, `weights_` shows its coefficients, and the responses are its log-odds.
 
     Parameters
     ----------
     meta_learner : any classifier; None for logistic regression.
     meta_features : each member's "proba", or its "label" as a one-hot vector.
+    passthrough : give the classifier the rows' own features too, standardised.
     """
 
     meta_learner: Any = None
     meta_features: str = "proba"
+    passthrough: bool = False
     defaults = {"meta_learner": layer_learner}
 
+    def check(self, sample: Sample) -> None:
+        check_learner(self.part("meta_learner"), "meta_learner")
+        check_choice("meta_features", self.meta_features, ("proba", "label"))
+
     def learn(self, held: HeldOut, run: Run) -> None:
-        learner = self.part("meta_learner")
-        check_learner(learner, "meta_learner")
-        self.model_ = train(
-            learner, held.sample.with_features(self._inputs(held)), run, "meta_learner"
-        )
+        if self.passthrough:
+            self.schema_, self.scale_ = held.sample.rows.schema, held.sample.scale
+        sample = held.sample.with_features(self._inputs(held))
+        self.model_ = train(self.part("meta_learner"), sample, run, "meta_learner")
 
     def scores(self, outputs: Outputs) -> Array:
         return self.model_.proba_of(Rows.of_matrix(self._inputs(outputs)))
 
     def _inputs(self, outputs: Outputs) -> Array:
-        check_choice("meta_features", self.meta_features, ("proba", "label"))
-        by_label = self.meta_features == "label"
-        inputs = np.eye(len(outputs.classes))[outputs.votes] if by_label else outputs.proba
-        return inputs.reshape(outputs.n_rows, -1)
+        said = outputs.one_hot() if self.meta_features == "label" else outputs.proba
+        said = said.reshape(outputs.n_rows, -1)
+        if not self.passthrough:
+            return said
+        return np.hstack([said, self.scale_.apply(outputs.features(self.schema_).matrix)])
+
+    @property
+    def inputs_(self) -> list[tuple[str, str]]:
+        """A member and a class for each column, and then any features."""
+        features = self.schema_.matrix_names if self.passthrough else []
+        said = input_pairs(self.member_names_, self.classes_.tolist())
+        return said + input_pairs(("feature",), features)
+
+    @property
+    def adds_up(self) -> bool:
+        return isinstance(getattr(self, "model_", None), Logistic)
+
+    def _line(self) -> tuple[Array, Array]:
+        if not isinstance(self.model_, Logistic):
+            raise AttributeError("Only the built-in logistic regression is shown so. See model_.")
+        return self.model_.in_own_units()
+
+    def member_terms(self, outputs: Outputs) -> Array:
+        _, n_members, n_classes = outputs.shape
+        said = self._inputs(outputs)[:, : n_members * n_classes].reshape(outputs.shape)
+        coef = self._line()[0][:, : n_members * n_classes].reshape(n_classes, n_members, -1)
+        return np.einsum("ntk,ctk->ntc", said, coef)
+
+    def intercepts(self, outputs: Outputs) -> Array:
+        """With what any features add."""
+        (coef, intercept), n_said = self._line(), len(outputs.names) * len(outputs.classes)
+        return intercept + self._inputs(outputs)[:, n_said:] @ coef[:, n_said:].T
+
+    @property
+    def weights_(self) -> pd.DataFrame:
+        return coefficient_table(*self._line(), self.classes_, self.inputs_)

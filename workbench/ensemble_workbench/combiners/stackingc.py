@@ -1,26 +1,30 @@
-from typing import Any
+"""One regression per class, on the members' probabilities for that class."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import enet_path
 
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import parameters
-from ..core.roles import Stacker
+from ..core.parts import check_count, check_number, parameters
 from ..core.routing import weight_params
-from ..core.run import Run
+from ..core.run import Run, checkpoint
+from ..core.sample import Sample
+from ..core.splits import inner_folds
 from ..core.training import seeded
 from ..kernels.jit import Array
-
-# A direction in which the probabilities vary by less than this is noise. Fitting it would take
-# huge coefficients, which then meet the larger outputs of the refitted members.
-LEAST_SPREAD = 1e-4
+from .least_squares import Problem, class_sums
+from .linear import ByClass
 
 
 @parameters
-class StackingC(Stacker):
-    """One regression per class, on the members' probabilities for that class (Seewald 2002).
+class StackingC(ByClass):
+    """Least squares from the members' p(c) to [y = c], clipped to 0 and 1 (Seewald 2002).
 
     After fitting, `coef_` is classes by members, `intercept_` has one value per class, and
     `weights_` shows both with names. With a `regressor`, `regressors_` holds one per class.
@@ -36,58 +40,150 @@ class StackingC(Stacker):
     fit_intercept: bool = True
     regressor: Any = None
 
+    @property
+    def adds_up(self) -> bool:
+        return self.regressor is None
+
     def learn(self, held: HeldOut, run: Run) -> None:
-        y, weight = held.sample.y, held.sample.weight
-        problems = [(held.proba[:, :, c], (y == c) * 1.0) for c in range(len(held.classes))]
         if self.regressor is None:
-            coef, intercept = zip(*(self._solve(*p, weight) for p in problems), strict=True)
-            self.coef_, self.intercept_ = np.array(coef), np.array(intercept)
+            sums = class_sums(held, np.arange(held.n_rows))
+            problems = [Problem.of(own, 1, self.fit_intercept) for own in sums]
+            self.coef_ = np.array([one.solve(self.nonnegative)[:, 0] for one in problems])
+            self.intercept_ = np.concatenate(list(map(Problem.intercept, problems, self.coef_)))
             return
         regressor, params = seeded(self.regressor, run.seed), {}
         if held.sample.is_weighted:
-            params = dict.fromkeys(weight_params(regressor), weight)
+            params = dict.fromkeys(weight_params(regressor), held.sample.weight)
             if not params:
                 raise ValueError("This regressor takes no sample_weight. Choose one that does.")
-        self.regressors_ = [clone(regressor).fit(Z.copy(), goal, **params) for Z, goal in problems]
+        self.regressors_ = [
+            clone(regressor).fit(held.proba[:, :, c].copy(), (held.sample.y == c) * 1.0, **params)
+            for c in range(len(held.classes))
+        ]
 
-    def _solve(self, Z: Array, goal: Array, weight: Array) -> tuple[Array, float]:
-        share = weight / weight.sum()
-        centre, mean = (
-            (share @ Z, share @ goal) if self.fit_intercept else (np.zeros(Z.shape[1]), 0)
-        )
-        A, b = (Z - centre) * np.sqrt(share)[:, None], (goal - mean) * np.sqrt(share)
-        spread, basis = np.linalg.eigh(A.T @ A)
-        kept = spread > LEAST_SPREAD**2
-        if self.nonnegative:
-            coef = nnls(A * (np.linalg.norm(A, axis=0) > LEAST_SPREAD), b)[0]
-        else:
-            coef = basis[:, kept] @ (b @ A @ basis[:, kept] / spread[kept])
-        return coef, mean - centre @ coef
-
-    def responses(self, outputs: Outputs) -> Array:
-        """Rows by classes: what each regression gives, before clipping."""
+    def respond(self, outputs: Outputs) -> Array:
         if self.regressor is None:
-            return np.einsum("ntc,ct->nc", outputs.proba, self.coef_) + self.intercept_
+            return super().respond(outputs)
         columns = [
             one.predict(outputs.proba[:, :, c].copy()) for c, one in enumerate(self.regressors_)
         ]
         return np.column_stack(columns)
 
     def scores(self, outputs: Outputs) -> Array:
-        return self.responses(outputs).clip(0, 1)
+        return self.respond(outputs).clip(0, 1)
 
-    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
-        """The coefficients of the winner's regression."""
-        return (
-            self.coef_[winner]
-            if self.regressor is None
-            else super().credit(outputs, weights, winner)
-        )
+
+@parameters
+class Penalised(ByClass):
+    """StackingC with a penalty, whose one strength for all classes has the least squared error in
+    cross-validation."""
+
+    alpha: float | None = None
+    fit_intercept: bool = True
+    n_folds: int = 5
+    alphas: ClassVar[Array]  # the strongest first
+
+    @abstractmethod
+    def path(self, problem: Problem, total_weight: float, alphas: Array) -> Array:
+        """Members by alphas: one class's coefficients."""
+
+    def check(self, sample: Sample) -> None:
+        check_count("n_folds", self.n_folds, 2)
+        if self.alpha is not None:
+            check_number("alpha", self.alpha, positive=True)
+
+    def learn(self, held: HeldOut, run: Run) -> None:
+        sums, alphas = class_sums(held, np.arange(held.n_rows)), np.array([self.alpha], np.float64)
+        if self.alpha is None:
+            self.cv_errors_ = self._cross_validate(held, sums, run)
+            alphas = self.alphas[: self.cv_errors_.round(12).argmin() + 1]
+        coef, intercept = self._paths(sums, alphas)
+        self.alpha_, self.coef_, self.intercept_ = alphas[-1], coef[..., -1], intercept[:, -1]
+
+    def _paths(self, sums: Array, alphas: Array) -> tuple[Array, Array]:
+        checkpoint()
+        problems = [Problem.of(own, 1, self.fit_intercept) for own in sums]
+        coef = np.array([self.path(one, sums[0, -1, -1], alphas) for one in problems])
+        return coef, np.array(list(map(Problem.intercept, problems, coef)))
+
+    def _cross_validate(self, held: HeldOut, sums: Array, run: Run) -> Array:
+        errors, total = np.zeros(len(self.alphas)), 0.0
+        for train, test in inner_folds(held.sample, self.n_folds, run.seed):
+            tested = class_sums(held, test)
+            is_the_rest = len(train) + len(test) == held.n_rows
+            trained = sums - tested if is_the_rest else class_sums(held, train)
+            coef, intercept = self._paths(trained, self.alphas)
+            # The residual is coef . p - [y = c] + intercept.
+            mix = np.hstack([coef, -np.ones_like(intercept)[:, None], intercept[:, None]])
+            errors += (mix * (tested @ mix)).sum(axis=(0, 1))
+            total += tested[0, -1, -1]
+        return errors / total
+
+    def scores(self, outputs: Outputs) -> Array:
+        return self.respond(outputs).clip(0, 1)
 
     @property
-    def weights_(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            np.column_stack([self.coef_, self.intercept_]),
-            index=pd.Index(self.classes_, name="class"),
-            columns=[*self.member_names_, "intercept"],
-        )
+    def cv_loss_(self) -> pd.Series:
+        return pd.Series(self.cv_errors_, pd.Index(self.alphas, name="alpha"), name="loss")
+
+
+@parameters
+class RidgeStackingC(Penalised):
+    """StackingC that minimises the sum of squared errors + alpha sum w^2 (Reid & Grudic 2009).
+
+    After fitting, see `weights_`, `alpha_` and `cv_loss_`.
+
+    Parameters
+    ----------
+    alpha : the penalty's strength; None cross-validates 13 values from 0.001 to 1000.
+    fit_intercept : give each regression a constant term, which is not penalised.
+    n_folds : of that cross-validation.
+    """
+
+    alphas = np.logspace(3, -3, 13)
+
+    def path(self, problem: Problem, total_weight: float, alphas: Array) -> Array:
+        A, b = problem.reduced()
+        return A.T @ (b / ((A**2).sum(axis=1, keepdims=True) + alphas / total_weight))
+
+
+@parameters
+class LassoStackingC(Penalised):
+    """StackingC that minimises half the mean squared error + alpha sum |w| (Reid & Grudic 2009).
+
+    After fitting, see `weights_`, `alpha_` and `cv_loss_`.
+
+    Parameters
+    ----------
+    alpha : the penalty's strength; None cross-validates 13 values from 0.00001 to 0.1.
+    fit_intercept : give each regression a constant term, which is not penalised.
+    n_folds : of that cross-validation.
+    l1_ratio : under 1, the elastic net: the rest of the penalty falls on sum w^2 / 2.
+    """
+
+    l1_ratio: float = 1.0
+    alphas = np.logspace(-1, -5, 13)
+
+    def check(self, sample: Sample) -> None:
+        super().check(sample)
+        if check_number("l1_ratio", self.l1_ratio, positive=True) > 1:
+            raise ValueError(f"l1_ratio must be at most 1, not {self.l1_ratio!r}.")
+
+    def path(self, problem: Problem, total_weight: float, alphas: Array) -> Array:
+        A, b = problem.reduced()
+        if not b.any():
+            return np.zeros((A.shape[1], len(alphas)))
+        A, b = np.asfortranarray(A), b[:, 0].copy()
+        with warnings.catch_warnings():
+            # Among near twins it creeps on along a valley, where the error no longer changes.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return enet_path(
+                A,
+                b,
+                l1_ratio=self.l1_ratio,
+                alphas=alphas / len(A),  # it takes the mean over these few rows
+                precompute=np.ascontiguousarray(A.T @ A),
+                Xy=A.T @ b,
+                tol=1e-7,
+                check_input=False,
+            )[1]

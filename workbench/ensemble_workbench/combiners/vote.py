@@ -1,16 +1,48 @@
+"""Votes that need no training."""
+
 from zlib import crc32
 
 import numpy as np
+from scipy.special import entr
 
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_choice, parameters
-from ..core.roles import Combiner, best
+from ..core.roles import TIED, Combiner, best
 from ..core.run import Run
 from ..kernels.jit import Array
+from ..kernels.votes import borda_points
+from .scores import HAIR, tied, within
 
 
 @parameters
-class MajorityVote(Combiner):
+class TieBreaking(Combiner):
+    """A rule that lets the user say what becomes of a tie."""
+
+    ties: str = "first"
+
+    def _fit(self, held: HeldOut | None, run: Run) -> None:
+        self.seed_ = run.seed
+
+    def settled(self, totals: Array, outputs: Outputs) -> Array:
+        check_choice("ties", self.ties, ("first", "random", "reject"))
+        if self.ties == "random":
+            top = best(totals)
+            own = outputs.rows.matrix if outputs.rows and outputs.has_features else outputs.votes
+            for row in np.flatnonzero(top.sum(axis=1) > 1):
+                equal = np.flatnonzero(top[row])
+                draw = Run(getattr(self, "seed_", 0)).branch(crc32(own[row].tobytes())).seed
+                totals[row, equal[draw % len(equal)]] *= 1 + HAIR
+        return totals
+
+    def decide(self, proba: Array, classes: Array) -> Array:
+        labels = super().decide(proba, classes)
+        if self.ties == "reject":
+            return np.ma.masked_array(labels, best(proba).sum(axis=1) > 1)
+        return labels
+
+
+@parameters
+class MajorityVote(TieBreaking):
     """The class with most votes wins, with or without an absolute majority.
 
     Parameters
@@ -20,25 +52,29 @@ class MajorityVote(Combiner):
         masked array, with the tied rows masked.
     """
 
-    ties: str = "first"
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return self.settled(outputs.tally(weights), outputs)
 
-    def _fit(self, held: HeldOut | None, run: Run) -> None:
-        self.seed_ = run.seed
+
+@parameters
+class EntropyWeightedVote(Combiner):
+    """On each row, a member's vote counts 1 - H(its output) / log C (Rokach 2010)."""
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        check_choice("ties", self.ties, ("first", "random", "reject"))
-        totals = outputs.tally(weights)
-        if self.ties == "random":
-            top = best(totals)
-            own = outputs.votes if outputs.rows is None else outputs.rows.matrix
-            for row in np.flatnonzero(top.sum(axis=1) > 1):
-                tied = np.flatnonzero(top[row])
-                draw = Run(getattr(self, "seed_", 0)).branch(crc32(own[row].tobytes())).seed
-                totals[row, tied[draw % len(tied)]] *= 1 + 1e-9
-        return totals
+        return tied(outputs.tally(self._shares(outputs, weights)))
 
-    def decide(self, proba: Array, classes: Array) -> Array:
-        labels = super().decide(proba, classes)
-        if self.ties == "reject":
-            return np.ma.masked_array(labels, best(proba).sum(axis=1) > 1)
-        return labels
+    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
+        return self._shares(outputs, weights)
+
+    def _shares(self, outputs: Outputs, weights: Array | None) -> Array:
+        certainty = 1 - entr(outputs.proba).sum(axis=2) / np.log(max(len(outputs.classes), 2))
+        return within(outputs.lines(weights), np.where(certainty > TIED, certainty, 0))
+
+
+@parameters
+class BordaCount(Combiner):
+    """A member gives a class a point for each class that it ranks lower, and half a point for each
+    that it ranks the same (Ho, Hull & Srihari 1994)."""
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return tied(borda_points(outputs.proba, outputs.lines(weights)))

@@ -1,54 +1,29 @@
 """Votes and averages with one weight for each member."""
 
-from abc import abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_choice, parameters
 from ..core.roles import Combiner
+from ..core.roles.combiner import normalised
 from ..core.run import Run
 from ..core.sample import Sample
 from ..kernels.jit import Array
-from .linear import Additive, member_index
+from .least_squares import blocks
+from .linear import ByMember
+from .scores import tied, within
+from .vote import TieBreaking
 
 LEAST_ERROR = 1e-6
 
 
-class Weighted(Additive):
-    """Learns one weight for each member, `coef_`, which `weights_` shows by name."""
-
-    soft: ClassVar[bool] = False  # it weighs probabilities, not votes
-
-    @abstractmethod
-    def weigh(self, held: HeldOut, run: Run) -> Array: ...
-
-    def learn(self, held: HeldOut, run: Run) -> None:
-        self.coef_ = self.weigh(held, run)
-
-    def _in_use(self) -> Array:
-        needed = self.needed()
-        return self.coef_ if needed is None else self.coef_[needed]
-
-    def scores(self, outputs: Outputs) -> Array:
-        return (outputs.blend if self.soft else outputs.tally)(self._in_use())
-
-    def member_terms(self, outputs: Outputs) -> Array:
-        return (outputs.proba if self.soft else outputs.one_hot()) * self._in_use()[:, None]
-
-    def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
-        return np.broadcast_to(self._in_use(), outputs.shape[:2])
-
-    @property
-    def weights_(self) -> pd.Series:
-        return pd.Series(self.coef_, member_index(self.member_names_), name="weight")
-
-
 @parameters
-class WeightedVote(Weighted):
+class WeightedVote(ByMember):
     """score(c) = sum_t w_t [h_t = c] (Kuncheva 2004). Learnt weights add up to 1.
 
     Parameters
@@ -67,20 +42,15 @@ class WeightedVote(Weighted):
         if self.trained:
             check_choice("weights", self.weights, ("accuracy", "log-odds"))
 
-    def _fit(self, held: HeldOut | None, run: Run) -> None:
-        if self.trained:
-            super()._fit(held, run)
-
-    def weigh(self, held: HeldOut, run: Run) -> Array:
+    def learn(self, held: HeldOut, run: Run) -> None:
         accuracy = held.accuracy.clip(LEAST_ERROR, 1 - LEAST_ERROR)
-        if self.weights == "accuracy":
-            return as_shares(accuracy)
-        return as_shares(np.log(accuracy / (1 - accuracy) * max(len(held.classes) - 1, 1)))
+        log_odds = np.log(accuracy / (1 - accuracy) * max(len(held.classes) - 1, 1))
+        self.coef_ = normalised(accuracy if self.weights == "accuracy" else log_odds)
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
         if self.trained:
             return super().combine(outputs, weights)
-        return outputs.tally(_given(self.weights, outputs, weights, strict=False))
+        return tied(outputs.tally(_given(self.weights, outputs, weights, strict=False)))
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         if self.trained:
@@ -88,34 +58,74 @@ class WeightedVote(Weighted):
         given = _given(self.weights, outputs, weights, strict=False)
         return Combiner.credit(self, outputs, given, winner)
 
-    def details(self, outputs: Outputs, weights: Array | None, winner: Array) -> dict[str, Array]:
-        return super().details(outputs, weights, winner) if self.trained else {}
-
 
 @parameters
-class WeightedAverage(Combiner):
+class WeightedAverage(TieBreaking):
     """score(c) = sum_t w_t p_t(c), with weights that add up to 1 (Zheng & Padmanabhan 2007).
 
     Parameters
     ----------
     weights : a list with a number for each member, or a dict by name. None takes those of the
         selector or pool, and without any gives the unweighted average, UWA.
+    ties : "first", "random" or "reject", as in `MajorityVote`.
     """
 
     weights: Any = None
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        return outputs.blend(_given(self.weights, outputs, weights, strict=True))
+        mean = outputs.blend(_given(self.weights, outputs, weights, strict=True))
+        return self.settled(tied(mean), outputs)
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         return super().credit(outputs, _given(self.weights, outputs, weights, strict=True), winner)
 
 
-def as_shares(weights: Array) -> Array:
-    """Along the last axis: negative weights become 0, and all zero becomes equal."""
-    weights = np.maximum(weights, 0.0)
-    weights = weights + ~weights.any(axis=-1, keepdims=True)
-    return weights / weights.sum(axis=-1, keepdims=True)
+@parameters
+class VBW(ByMember):
+    """An average weighted by 1 / each member's residual variance (Zheng & Padmanabhan 2007).
+
+    After fitting, see `weights_` and `variances_`.
+    """
+
+    soft = True
+
+    def learn(self, held: HeldOut, run: Run) -> None:
+        mean, square = np.zeros((2, len(held.names)))
+        for residuals, share in _residuals(held):
+            mean += share @ residuals.mean(axis=2)
+            square += share @ np.einsum("ntc,ntc->nt", residuals, residuals) / len(held.classes)
+        self.variances_ = variance = np.maximum(square - mean**2, 0)
+        self.coef_ = normalised(variance.min() / variance if variance.all() else variance == 0)
+
+
+@parameters
+class OptimalWeights(ByMember):
+    """The average whose squared error on the held-out rows is least (Krogh & Vedelsby 1995).
+
+    After fitting, see `weights_`, and `error_` for that error.
+    """
+
+    soft = True
+
+    def learn(self, held: HeldOut, run: Run) -> None:
+        n_members = len(held.names)
+        M = np.zeros((n_members, n_members))
+        for residuals, share in _residuals(held):
+            scaled = (residuals * np.sqrt(share)[:, None, None]).transpose(0, 2, 1)
+            flat = scaled.reshape(-1, n_members)
+            M += flat.T @ flat
+        # Over v >= 0, v'Mv + (sum v - 1)^2 is least at a multiple of the best w on the simplex.
+        root = np.linalg.cholesky(M + 1e-10 * np.eye(n_members)).T
+        system, goal = np.vstack([root, np.ones(n_members)]), np.eye(n_members + 1)[-1]
+        self.coef_ = normalised(nnls(system, goal, maxiter=100 * n_members)[0])
+        self.error_ = float(self.coef_ @ M @ self.coef_)
+
+
+def _residuals(held: HeldOut) -> Iterator[tuple[Array, Array]]:
+    """In blocks of rows: p_t(c) - [y = c], and each row's share of the weight."""
+    share, truth = held.sample.weight / held.sample.weight.sum(), np.eye(len(held.classes))
+    for rows in blocks(*held.shape):
+        yield held.proba_block(rows) - truth[held.sample.y[rows], None], share[rows]
 
 
 def per_member(name: str, values: Any, names: tuple[str, ...]) -> Array:
@@ -138,11 +148,10 @@ def per_member(name: str, values: Any, names: tuple[str, ...]) -> Array:
 def _given(own: Any, outputs: Outputs, passed: Array | None, strict: bool) -> Array:
     """The user's weights replace a pool's, and multiply those that a selector sets row by row."""
     if own is None:
-        return as_shares(np.ones(len(outputs.names)) if passed is None else np.asarray(passed))
+        return normalised(np.ones(len(outputs.names)) if passed is None else np.asarray(passed))
     weights = per_member("weights", own, outputs.names)
     if strict and (weights.min() < 0 or not weights.any()):
         raise ValueError(f"weights must not be negative, nor all zero, but are {own!r}.")
     if passed is None or np.ndim(passed) == 1:
-        return as_shares(weights)
-    both = passed * as_shares(weights)
-    return as_shares(np.where(both.any(axis=1, keepdims=True), both, passed))
+        return normalised(weights)
+    return within(passed, normalised(weights))

@@ -90,6 +90,7 @@ class Members:
                 blank,
                 get_votes=lambda: forest.votes(leaves()),
                 get_proba=lambda: forest.proba(leaves()),
+                get_block=lambda some: forest.proba(leaves()[some]),
                 get_blend=lambda weights: weighted_totals(leaves(), forest.shares, weights),
             )
         if any(isinstance(member, Guest) for member in self.fitted):

@@ -30,6 +30,7 @@ class Outputs:
     get_proba: Callable[[], Array]
     get_votes: Callable[[], Array] | None = None  # None: each member votes for its top class
     get_blend: Callable[[Array], Array] | None = None  # sums probabilities without storing them
+    get_block: Callable[[slice], Array] | None = None  # some rows' probabilities, without the rest
     # Rows by members: the share of a tree's training rows in the leaf that answers; else NaN.
     get_coverage: Callable[[], Array] | None = None
     # Rows by members by pairs of classes, from members that were trained pair by pair.
@@ -62,6 +63,11 @@ class Outputs:
                 raise ValueError(f"These predictions need a column for each of {list(names)}.")
         if classes is None and known is not None:
             met = Outputs.from_labels(said).classes
+            if not set(met.tolist()) & set(known.tolist()):
+                raise ValueError(
+                    f"The members answer in {met.tolist()[:5]}, but y holds {known.tolist()[:5]}. "
+                    "Give both the same labels."
+                )
             classes = number_labels(as_labels([*met.tolist(), *known.tolist()]))[0]
         return Outputs.from_labels(said, classes, names)
 
@@ -95,6 +101,8 @@ class Outputs:
         proba = np.array(proba, np.float64)
         if proba.ndim != 3 or not proba.size or not np.isfinite(proba).all():
             raise ValueError("proba must be rows by members by classes of finite numbers.")
+        if proba.min() < 0:
+            raise ValueError(f"proba holds {proba.min():g}, but no probability is negative.")
         classes = np.arange(proba.shape[2]) if classes is None else np.asarray(classes)
         if len(classes) != proba.shape[2]:
             raise ValueError(f"proba has {proba.shape[2]} classes, but {len(classes)} are named.")
@@ -130,7 +138,10 @@ class Outputs:
     @cached_property
     def _proba(self) -> Once[Array]:
         require_proba_memory(*self.shape)
-        return Once(lambda: read_only(self.get_proba()))
+        return Once(lambda: read_only(np.ascontiguousarray(self.get_proba())))
+
+    def proba_block(self, rows: slice) -> Array:
+        return self.get_block(rows) if self.get_block else self.proba[rows]
 
     @property
     def coverage(self) -> Array:
@@ -143,6 +154,11 @@ class Outputs:
             raise ValueError("These outputs are not from members that were trained pair by pair.")
         return read_only(self.get_pairs())
 
+    def required_priors(self) -> Array:
+        if self.priors is None:
+            raise ValueError("These outputs carry no priors. Call fit with their true labels.")
+        return self.priors
+
     def one_hot(self) -> Array:
         """Rows by members by classes: 1 for the class that the member votes for."""
         require_proba_memory(*self.shape)
@@ -150,11 +166,11 @@ class Outputs:
 
     def tally(self, weights: Array | None = None) -> Array:
         """Rows by classes: the votes, each counted with its member's weight."""
-        return weighted_totals(self.votes, np.empty((0, len(self.classes))), self._lines(weights))
+        return weighted_totals(self.votes, np.empty((0, len(self.classes))), self.lines(weights))
 
     def blend(self, weights: Array | None = None) -> Array:
         """Rows by classes: the weighted sum of the members' probabilities."""
-        lines = self._lines(weights)
+        lines = self.lines(weights)
         if self.get_blend:
             return self.get_blend(lines)
         return np.einsum("ntc,nt->nc", self.proba, np.broadcast_to(lines, self.shape[:2]))
@@ -166,12 +182,15 @@ class Outputs:
             get_votes=lambda: self.votes[:, members],
             get_proba=lambda: self.proba[:, members],
             get_blend=None,
+            get_block=lambda rows: self.proba_block(rows)[:, members],
             get_coverage=lambda: self.coverage[:, members],
             get_pairs=lambda: self.pairs[:, members],
         )
 
     def with_proba(self, proba: Array) -> Self:
-        return replace(self, get_proba=lambda: proba, get_votes=None, get_blend=None)
+        return replace(
+            self, get_proba=lambda: proba, get_votes=None, get_blend=None, get_block=None
+        )
 
     def muted(self, member: int) -> Self:
         """These outputs, with one member giving every class the same probability."""
@@ -210,7 +229,8 @@ class Outputs:
         held = HeldOut.join([self], sample.rows.index, sample.with_classes(self.classes))
         return replace(held, has_features=X is not None)
 
-    def _lines(self, weights: Array | None) -> Array:
+    def lines(self, weights: Array | None) -> Array:
+        """Members' weights as the kernels take them: one line for all rows, or one for each."""
         n_rows, n_members, _ = self.shape
         lines = np.ones((1, n_members)) if weights is None else np.atleast_2d(weights)
         if lines.shape not in {(1, n_members), (n_rows, n_members)}:
@@ -238,6 +258,7 @@ class HeldOut(Outputs):
             n_rows=len(sample),
             get_votes=lambda: joined([part.votes for part in parts]),
             get_proba=lambda: joined([part.proba for part in parts]),
+            get_block=parts[0].get_block if whole else None,
             get_coverage=lambda: joined([part.coverage for part in parts]),
             get_pairs=lambda: joined([part.pairs for part in parts]),
             rows=sample.rows,

@@ -1,5 +1,5 @@
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from ..core.classifier import Classifier
@@ -35,7 +35,7 @@ class Logistic(Classifier):
         self.coef_ = np.zeros((len(sample.classes), X.shape[1]))
         self.intercept_ = np.where(sample.class_weights > 0, 0, -np.inf)
         if len(present) == 2 and X.shape[1] <= NEWTON_COLUMNS:
-            solution = _newton(X, sample.y == present[1], cost * sample.weight)
+            solution = newton(X, sample.y == present[1], cost * sample.weight)
             self.coef_[present[1]], self.intercept_[present[1]] = solution[:-1], solution[-1]
         elif len(present) > 1:
             # The cost goes into the weights, as scikit-learn 1.9 and 1.10 name it differently.
@@ -47,28 +47,42 @@ class Logistic(Classifier):
         scores = self.scale_.apply(rows.matrix) @ self.coef_.T + self.intercept_
         return softmax(scores, axis=1)
 
+    def in_own_units(self) -> tuple[Array, Array]:
+        """The coefficients and intercepts that apply to the columns as they were given."""
+        coef = self.coef_ * self.scale_.factor
+        return coef, self.intercept_ - coef @ self.scale_.mean
 
-def _newton(X: Array, positive: Array, cost: Array) -> Array:
-    """Coefficients and then the intercept.
 
-    Troika fits hundreds of tiny two-class models, on which scikit-learn spends ten times longer
-    checking than solving.
+def newton(X: Array, positive: Array, cost: Array, start: Array | None = None) -> Array:
+    """For two classes: the coefficients and then the intercept.
+
+    Troika fits thousands of such models, on which scikit-learn spends ten times longer checking
+    than solving. From a `start` near the answer, one Hessian serves several steps.
     """
-    signed = np.column_stack([X, np.ones(len(X))]) * np.where(positive, 1.0, -1.0)[:, None]
+    signed = np.ones((X.shape[1] + 1, len(X)))
+    signed[:-1] = X.T
+    signed *= np.where(positive, 1.0, -1.0)
     penalty = np.append(np.ones(X.shape[1]), 1e-10)
-    w, margin = np.zeros(len(penalty)), np.zeros(len(X))
-    loss = np.log(2) * cost.sum()
+
+    def at(w: Array) -> tuple[float, Array]:
+        """The loss, and each row's chance of the wrong class."""
+        margin = w @ signed
+        odds = np.exp(-np.abs(margin))
+        loss = cost @ (np.log1p(odds) - np.minimum(margin, 0)) + penalty @ w**2 / 2
+        return loss, np.where(margin > 0, odds, 1) / (1 + odds)
+
+    w = np.zeros(len(penalty)) if start is None else start
+    (loss, miss), inverse, last_gain = at(w), None, np.inf
     for _ in range(100):
-        miss = expit(-margin)
-        slope = penalty * w - (cost * miss) @ signed
-        curvature = (signed.T * (cost * miss * (1 - miss))) @ signed + np.diag(penalty)
-        move = np.linalg.solve(curvature, slope)
-        if slope @ move < 1e-9 * loss:
+        slope = penalty * w - signed @ (cost * miss)
+        if inverse is None or slope @ inverse @ slope > last_gain / 100:
+            scaled = signed * np.sqrt(cost * miss * (1 - miss))
+            inverse = np.linalg.inv(scaled @ scaled.T + np.diag(penalty))
+        move = inverse @ slope
+        if (last_gain := slope @ move) < 1e-10 * loss:
             return w - move
         for size in 0.5 ** np.arange(30):
-            trial = w - size * move
-            margin = signed @ trial
-            reached = cost @ np.logaddexp(0, -margin) + penalty @ trial**2 / 2
+            reached, miss = at(trial := w - size * move)
             if reached <= loss:
                 break
         w, loss = trial, reached

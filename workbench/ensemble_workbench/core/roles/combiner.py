@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 
 from ...kernels.jit import Array
+from ...kernels.shares import as_rows, to_shares
 from ..outputs import HeldOut, Outputs
 from ..run import Run
 from ..threads import one_blas_thread
@@ -66,7 +67,7 @@ class Combiner(Stage, ABC):
         elif not isinstance(outputs, Outputs | None):
             raise TypeError("fit takes the members' predictions and then the true labels, y.")
         held = outputs if isinstance(outputs, HeldOut) else None
-        vars(self).pop("member_names_", None)  # a fit that fails must not leave the last in use
+        self.__dict__.pop("member_names_", None)  # a fit that fails must not leave the last in use
         with one_blas_thread():
             self._fit(held, run or Run(0))
         if held is not None:
@@ -158,6 +159,8 @@ class Stacker(Combiner):
         """Rows by classes, from the outputs of the `needed` members."""
 
     def _fit(self, held: HeldOut | None, run: Run) -> None:
+        if not self.trained:  # the user gave what it would have learnt
+            return
         if held is None:
             raise TypeError(
                 f"{type(self).__name__} learns from held-out outputs. Pass them to fit, with "
@@ -187,9 +190,4 @@ def of_winner(values: Array, winner: Array) -> Array:
 
 def normalised(scores: Array) -> Array:
     """Along the last axis: negative values become 0, all zero becomes equal, and they sum to 1."""
-    scores = np.maximum(scores, 0.0)
-    total = scores.sum(axis=-1, keepdims=True)
-    if not total.all():
-        scores = scores + (total == 0)
-        total = scores.sum(axis=-1, keepdims=True)
-    return scores / total
+    return to_shares(as_rows(scores)).reshape(np.shape(scores))

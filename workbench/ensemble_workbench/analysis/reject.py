@@ -1,0 +1,150 @@
+"""What abstaining buys: accuracy on the decided rows, against their share (Chow 1970)."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+from ..core.parts import check_count
+from ..core.sample import as_weights, check_length
+from ..data.labels import as_labels, positions
+from ..kernels.jit import Array
+
+DECIMALS = 12  # 35 votes of 50 must reach a threshold of 0.7, however they were added up
+CANDIDATES = 20  # thresholds among which a confidence level is shared
+
+
+class Choice(NamedTuple):
+    threshold: float
+    met: bool
+    accuracy: float
+    decision_rate: float
+    bound: float  # the lower bound on what was asked for, at the confidence level; else NaN
+
+
+def confidence_of(proba: Array) -> Array:
+    return proba.max(axis=1).round(DECIMALS)
+
+
+def reject_curve(
+    proba: Any,
+    y: Any,
+    classes: Any = None,
+    *,
+    thresholds: Any = None,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """For each threshold: how many rows are `decided`, the `decision_rate`, and their `accuracy`.
+
+    A row is decided if its top probability is at least the threshold. With none decided, the
+    accuracy is NaN. `curve[["accuracy", "decision_rate"]].plot()` draws both curves.
+
+    Parameters
+    ----------
+    proba : rows by classes, from `predict_proba` on rows that the model did not train on.
+    classes : the labels of those columns; None for the sorted labels of `y`.
+    thresholds : a list, or how many to space from 0 to 1; None for 0 and each distinct confidence.
+
+    >>> proba = [[0.9, 0.1], [0.8, 0.2], [0.4, 0.6], [0.55, 0.45]]
+    >>> reject_curve(proba, ["no", "yes", "yes", "no"], thresholds=[0, 0.7])
+               decided  decision_rate  accuracy
+    threshold
+    0.0              4            1.0      0.75
+    0.7              2            0.5      0.50
+    """
+    proba, labels = np.asarray(proba, np.float64), as_labels(y)
+    if proba.ndim != 2 or not proba.size or not np.isfinite(proba).all():
+        raise ValueError("proba must be rows by classes of finite numbers.")
+    check_length("y", labels, len(proba))
+    classes = np.unique(labels) if classes is None else np.asarray(classes)
+    if len(classes) != proba.shape[1]:
+        raise ValueError(
+            f"proba has {proba.shape[1]} columns for {len(classes)} classes. Pass the model's "
+            "classes_ as classes."
+        )
+    truth = positions(labels, classes)
+    if (truth < 0).all():
+        raise ValueError(f"No label of y is among the classes, {classes.tolist()[:5]}.")
+    if isinstance(thresholds, int | np.integer):
+        thresholds = np.linspace(0, 1, check_count("thresholds", thresholds, 2))
+    weight = as_weights(sample_weight, len(proba))
+    return curve_of(confidence_of(proba), proba.argmax(axis=1) == truth, weight, thresholds)
+
+
+def curve_of(
+    confidence: Array, right: Array, weight: Array, thresholds: Any = None
+) -> pd.DataFrame:
+    order = np.argsort(-confidence, kind="stable")
+    order = order[weight[order] > 0]
+    if thresholds is None:
+        thresholds = np.union1d(0, confidence[order])
+    thresholds = np.atleast_1d(np.asarray(thresholds, np.float64)).round(DECIMALS)
+    decided = np.searchsorted(-confidence[order], -thresholds, side="right")
+    total = np.append(0, weight[order].cumsum())
+    won = np.append(0, (weight * right)[order].cumsum())
+    columns = {
+        "decided": decided,
+        "decision_rate": total[decided] / total[-1],
+        "accuracy": won[decided] / np.where(decided > 0, total[decided], np.nan),
+    }
+    return pd.DataFrame(columns, pd.Index(thresholds, name="threshold"))
+
+
+def for_accuracy(
+    curve: pd.DataFrame, floor: float, min_decided: int, level: float | None
+) -> Choice:
+    """The lowest threshold whose accuracy reaches the floor, or else the one that comes nearest.
+
+    At a confidence `level`, the accuracy's exact lower bound has to reach it. Taking the first of
+    many bounds to pass would flatter, so only 20 thresholds are tried, each at a twentieth of the
+    risk. Each lies just above the confidence of a row at a fixed rank: given that value, the rows
+    above it are a fair sample of those that the threshold will decide, ties or not.
+    """
+    bounds = np.full(len(curve), np.nan)
+    if level is not None:
+        decided, n_rows = curve["decided"].to_numpy(), curve["decided"].iloc[0]
+        ranks = np.ceil(n_rows * np.arange(1, CANDIDATES) / CANDIDATES)
+        above = np.unique(np.searchsorted(-decided, -ranks))  # the first to decide no more rows
+        above = above[(above > 0) & (above < len(curve))]
+        thresholds = np.append(0, curve.index.to_numpy()[above - 1] + 10.0**-DECIMALS)
+        curve = curve.iloc[np.append(0, above)].set_axis(thresholds.round(DECIMALS))
+        right = (curve["decided"] * curve["accuracy"]).round()
+        bounds = lower_bound(right, curve["decided"], (1 - level) / CANDIDATES)
+    reached = curve["accuracy"].to_numpy() if level is None else bounds
+    enough = curve["decided"].to_numpy() >= min_decided
+    good = enough & (reached >= floor - 1e-12)
+    at = good.argmax() if good.any() else np.where(enough, reached, -1).round(DECIMALS).argmax()
+    return _choice(curve, int(at), bool(good.any()), bounds)
+
+
+def for_decision_rate(curve: pd.DataFrame, floor: float, level: float | None) -> Choice:
+    """The most accurate threshold whose decision rate reaches the floor; the lowest on a tie.
+
+    The rate only falls as the threshold rises, so one bound covers all the lower thresholds.
+    """
+    bounds = np.full(len(curve), np.nan)
+    if level is not None:
+        bounds = lower_bound(curve["decided"], curve["decided"].iloc[0], 1 - level)
+        bounds[0] = 1  # a threshold of 0 decides every row
+    good = (curve["decision_rate"].to_numpy() if level is None else bounds) >= floor - 1e-12
+    at = np.where(good, curve["accuracy"], -1).round(DECIMALS).argmax()
+    return _choice(curve, int(at), True, bounds)
+
+
+def lower_bound(successes: Any, trials: Any, risk: float) -> Array:
+    """Clopper and Pearson's (1934), on the chance of success."""
+    k, n = np.asarray(successes, np.float64), np.asarray(trials, np.float64)
+    return np.where(k > 0, betaincinv(np.maximum(k, 1), n - k + 1, risk), 0)
+
+
+def check_share(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a share from 0 to 1, such as 0.9, not {value!r}.")
+    return float(value)
+
+
+def _choice(curve: pd.DataFrame, at: int, met: bool, bounds: Array) -> Choice:
+    accuracy, rate = curve[["accuracy", "decision_rate"]].iloc[at].tolist()
+    return Choice(float(curve.index[at]), met, accuracy, rate, float(bounds[at]))
