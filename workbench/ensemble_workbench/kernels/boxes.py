@@ -10,7 +10,7 @@ import numpy as np
 
 from .bits import LANES, first_bit
 from .jit import Array, kernel, step, unsigned
-from .lanes import at_most, larger, least, load, smaller, spread, store
+from .lanes import aligned, at_most, larger, least, load, smaller, spread, store
 from .nearest import FAR, Distinct, margin, offer
 
 AXES = 24  # principal axes that are kept. Those left out can only add to a distance
@@ -62,7 +62,7 @@ class Boxes(NamedTuple):
 def _in_lanes(items: Array) -> Array:
     """Blocks of `LANES` items, the item last. Copies of the final one fill the last block."""
     blocks = np.arange(-(-len(items) // LANES) * LANES).reshape(-1, LANES)
-    return np.ascontiguousarray(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1))
+    return aligned(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1))
 
 
 @kernel

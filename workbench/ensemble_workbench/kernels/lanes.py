@@ -9,13 +9,24 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from .bits import LANES
+from .jit import Array
 
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+def aligned(values: Array) -> Array:
+    """A float32 copy that starts on a cache line, so that no load straddles two."""
+    room = np.empty(values.size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    copy = room[start : start + values.size].reshape(values.shape)
+    copy[...] = values
+    return copy
 
 
 class Lanes(numba.types.Type):

@@ -10,7 +10,7 @@ import numpy as np
 
 from .bits import LANES, count_bits, first_bit
 from .jit import Array, kernel, step, unsigned
-from .lanes import at_most, load, smaller, spread, store
+from .lanes import aligned, at_most, load, smaller, spread, store
 from .nearest import FAR, Distinct, margin, offer
 
 QUERIES, POINTS = 64, 2048  # one tile of the product fits the processor's second cache
@@ -39,7 +39,7 @@ class Scan(NamedTuple):
         sparse = bool((some != centre).mean() < SPARSE)
         if sparse:
             strips = sketch.reshape(-1, STRIP, n_columns + 1).transpose(0, 2, 1)
-            sketch = np.ascontiguousarray(strips).reshape(sketch.shape)
+            sketch = aligned(strips).reshape(sketch.shape)
         return cls(distinct, centre, unit, sparse, sketch)
 
     def search(self, queries: Array, found: Array, size: Array) -> None:
@@ -57,13 +57,14 @@ def _search(
     queries: Array, found: Array, size: Array,
 ) -> None:  # fmt: skip
     n_queries, n_columns = queries.shape
-    most = min(QUERIES, n_queries)
+    # A wide sketch is read from memory once for each tile, so more queries share that.
+    most = max(1, min(QUERIES * (8 if n_columns > 300 else 1), n_queries))
     probes, lengths = np.empty((most, n_columns + 1), np.float32), np.empty(most)
     columns, counts = np.empty((most, n_columns + 1), np.int32), np.empty(most, np.int64)
     tile, lows = np.empty(most * POINTS, np.float32), np.empty(LANES, np.float32)
     scale = (1 + error) / unit / unit
-    for first in range(0, n_queries, QUERIES):
-        height = min(QUERIES, n_queries - first)
+    for first in range(0, n_queries, most):
+        height = min(most, n_queries - first)
         for i in range(height):
             count, length = 0, 0.0
             for column in range(n_columns):

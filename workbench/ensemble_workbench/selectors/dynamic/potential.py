@@ -20,7 +20,7 @@ from .neighbourhood import Neighbourhood
 from .region import Region
 from .threshold import OverThreshold
 
-QUERIES, SOURCES = 128, 512  # one tile of potentials stays in the processor's second cache
+QUERIES, TILE = 128, 1 << 16  # one tile of potentials stays in the processor's second cache
 FAINTEST = -300.0  # of an exponent: smaller potentials would be slow, and count for nothing
 
 
@@ -37,6 +37,11 @@ class Potential(OverThreshold):
 
     def learn(self, held: HeldOut, run: Run) -> None:
         self.source_ = self.source(held)
+        points = self.region_.index_.points
+        # The part of each exponent that the query does not change; a row weight is a factor.
+        self.offset_ = np.log(self.weight_)
+        if self.region_.metric != "manhattan":
+            self.offset_ -= np.einsum("ij,ij->i", points, points)
 
     def judge(self, near: Neighbourhood) -> Array:
         if self.region_.k is not None:
@@ -56,19 +61,19 @@ class Potential(OverThreshold):
         held = self.region_.index_.points
         total, mass = np.zeros((len(points), self.source_.shape[1])), np.zeros((len(points), 1))
         peak = np.full((len(points), 1), -np.inf)
-        for start in range(0, len(held), SOURCES):
-            some = slice(start, start + SOURCES)
+        for start in range(0, len(held), width := TILE // len(points)):
+            some = slice(start, start + width)
             if self.region_.metric == "manhattan":
                 tile = -np.square(cdist(points, held[some], "cityblock"))
             else:  # but for the query's own squared length, which the peak cancels
                 tile = (2 * points) @ held[some].T
-                tile -= np.einsum("ij,ij->i", held[some], held[some])
+            tile += self.offset_[some]
             before, peak = peak, np.maximum(peak, tile.max(axis=1, keepdims=True))
             tile -= peak
             np.exp(np.maximum(tile, FAINTEST, out=tile), out=tile)
-            fade, weight = np.exp(before - peak), self.weight_[some, None]
-            total = total * fade + tile @ (self.source_[some] * weight)
-            mass = mass * fade + tile @ weight
+            fade = np.exp(before - peak)
+            total = total * fade + tile @ self.source_[some]
+            mass = mass * fade + tile.sum(axis=1, keepdims=True)
         return total / mass
 
 
