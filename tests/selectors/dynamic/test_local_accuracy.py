@@ -26,7 +26,7 @@ class TestOLA:
     def test_with_every_row_as_the_region_it_is_single_best(self, vehicle):
         X, y, X_test, _ = vehicle
         local, best = (
-            ew.make("ola", k=10**6, random_state=0),
+            ew.make("ola", pool=ew.pools.Bagging(), k=10**6, random_state=0),
             ew.make("single-best", random_state=0),
         )
         np.testing.assert_array_equal(

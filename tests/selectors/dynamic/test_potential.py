@@ -83,8 +83,7 @@ def test_a_far_query_keeps_the_signs_of_its_nearest_row(k):
 
 def test_weighted_adds_up_probabilities_by_competence(vehicle):
     X, y, X_test, _ = vehicle
-    pool = ew.pools.Bagging(ew.learners.Tree(max_depth=4))
-    model = ew.Ensemble(pool=pool, selector=Kurzynski(weighted=True), random_state=0).fit(X, y)
+    model = ew.make("kurzynski", weighted=True, max_depth=4, random_state=0).fit(X, y)
     outputs = model.outputs(X_test)
     competence = model.selector_.competence(outputs).clip(0)
     some, expected = competence.any(axis=1), outputs.blend(competence)

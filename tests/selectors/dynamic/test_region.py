@@ -135,10 +135,27 @@ def test_rows_that_all_members_agree_on_are_not_searched(monkeypatch):
     assert 0 < len(np.vstack(searched)) == (np.ptp(model.outputs(X).votes, axis=1) > 0).sum() < 150
 
 
+@pytest.mark.parametrize("rule", [KnoraU, ew.selectors.DESClustering])
+def test_a_record_made_by_hand_needs_features_and_keeps_their_coding(rule):
+    X = pd.DataFrame({"side": ["left", "right"] * 10})
+    said = ew.Outputs.from_labels([[1, 0], [0, 1]] * 10)
+    with pytest.raises(ValueError, match="features"):
+        rule().fit(said.held_out([1] * 20))
+    selector = rule().fit(said.held_out([1] * 20, X))
+    query = ew.Outputs.from_labels([[0, 1]]).with_features(X[1:2])
+    assert (selector.weigh(query)[0] > 0).tolist() == [False, True]
+
+
+def test_a_rule_that_trusts_few_members_gets_strong_ones_unless_asked_for_bagging():
+    assert ew.make("knora-e").pool.describe() == "5 mixed learners"
+    assert ew.make("knora-u").pool.describe() == "50 forest trees"
+    assert ew.make("knora-e", n_members=20).pool.describe() == "20 bagged trees"
+
+
 def test_explain_and_neighbours_show_the_region(vehicle):
     X, y, X_test, _ = vehicle
     model = ew.make("knora-u", k=5, n_members=6, random_state=0).fit(X, y)
-    table = model.selector_.neighbours(model.outputs(X_test[:3])).loc[601]
+    table = model.neighbours(X_test[:3]).loc[601]
     held = X.iloc[model.selector_.region_.row_numbers_]
     apart = np.sqrt((((held - X_test.loc[601]) / held.std(ddof=0)) ** 2).sum(axis=1)).nsmallest(5)
     assert table.index.tolist() == apart.index.tolist()
@@ -153,7 +170,7 @@ def test_explain_and_neighbours_show_the_region(vehicle):
 def test_a_model_saved_without_its_labels_still_lists_its_neighbours():
     folder = Path(__file__).parents[2] / "study/saved/format-1"
     model, rows = ew.load(folder / "knora-e.ew"), pd.read_parquet(folder / "rows.parquet")
-    table = model.selector_.neighbours(model.outputs(rows[:1]))
+    table = model.neighbours(rows[:1])
     assert tuple(table.loc[0].index) == model.explain(rows[:1]).neighbours.iloc[0]
     assert table.label.isna().all()
 

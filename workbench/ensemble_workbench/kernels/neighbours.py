@@ -26,8 +26,12 @@ class Index:
         `metric` is "euclidean" or "manhattan".
         """
         queries = np.require(queries, np.float64, ["C", "W"])
-        if queries.shape[1:] != self.points.shape[1:] or metric not in ("euclidean", "manhattan"):
-            raise ValueError(f"Cannot search for rows of shape {queries.shape} by {metric!r}.")
+        fits = queries.shape[1:] == self.points.shape[1:] and min(k, len(self.points)) > 0
+        if not fits or metric not in ("euclidean", "manhattan"):
+            raise ValueError(
+                f"Cannot search points of shape {self.points.shape} for the {k} nearest, by "
+                f"{metric!r}, to rows of shape {queries.shape}."
+            )
         found, size = self._blank(len(queries), k)
         if metric == "manhattan":
             self._manhattan.search(queries, found, size)

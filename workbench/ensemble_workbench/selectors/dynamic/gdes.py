@@ -37,6 +37,7 @@ class GDESAD(LocalSelector):
     max_layers: int = 4
     n_inputs: int = 15
     defaults = {"region": lambda: Region(k=20)}
+    trusts_few = True
 
     def check_settings(self) -> None:
         check_number("diversity", self.diversity)

@@ -22,6 +22,8 @@ class KnoraE(LocalSelector):
     region : a `Region`; None for the 7 nearest rows.
     """
 
+    trusts_few = True
+
     def judge(self, near: Neighbourhood) -> Array:
         return leading_hits(self.hits_, near.rows)
 

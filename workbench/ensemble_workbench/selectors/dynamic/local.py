@@ -11,10 +11,11 @@ from sklearn.base import clone
 from ...combiners import MajorityVote
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import Same, check_count, parameters
-from ...core.roles import Combiner, DynamicSelector
+from ...core.roles import Combiner, DynamicSelector, Pool
 from ...core.run import Run, checkpoint
 from ...core.sample import Sample
 from ...kernels.jit import Array
+from ...pools import Mixed, RandomForest
 from .neighbourhood import Neighbourhood
 from .region import Region
 
@@ -32,6 +33,7 @@ class LocalSelector(DynamicSelector):
     region: Region | None = None
     defaults = {"region": Region}
     usual_space: ClassVar[str] = "features"
+    trusts_few: ClassVar[bool] = False  # one member or a few answer, so each has to be strong
 
     @abstractmethod
     def judge(self, near: Neighbourhood) -> Array:
@@ -46,6 +48,9 @@ class LocalSelector(DynamicSelector):
 
     def check_settings(self) -> None:
         """Refuse a parameter of the rule's own."""
+
+    def usual_pool(self) -> Pool:
+        return Mixed() if self.trusts_few else voting_pool()
 
     def check(self, sample: Sample) -> None:
         if not isinstance(region := self.part("region"), Region):
@@ -162,6 +167,11 @@ class LocalSelector(DynamicSelector):
             yield some, Neighbourhood(self.region_, _take(outputs, some), self.weight_)
 
 
+def voting_pool() -> Pool:
+    """For a rule that lets much of the pool vote. `benchmarks.dynamic_pools` has the evidence."""
+    return RandomForest(n_members=50)
+
+
 def true_support(held: HeldOut) -> Array:
     """Rows by members: the probability of the true class."""
     return held.proba[np.arange(held.n_rows), :, held.sample.y]
@@ -178,6 +188,7 @@ def _take(outputs: Outputs, some: Array) -> Outputs:
             get_votes=lambda: outputs.votes[some],
             get_proba=lambda: outputs.proba[some],
             rows=None if rows is None else rows.take(some),
+            has_features=outputs.has_features,
         )
 
     return part() if rows is None else rows.memo.get(lambda: (Same(outputs), some.tobytes()), part)

@@ -23,6 +23,7 @@ class OneBest(LocalSelector):
 
     tie: str = "first"
     margin: float = 0.0
+    trusts_few = True
 
     def check_settings(self) -> None:
         check_choice("tie", self.tie, ("first", "vote", "random"))

@@ -68,6 +68,7 @@ class OPUnion(LocalSelector):
 
     per_neighbor: int | None = None
     usual_space = "profiles"
+    trusts_few = True
 
     def check_settings(self) -> None:
         if self.per_neighbor is not None:

@@ -30,6 +30,7 @@ class LCWQP(LocalSelector):
 
     ridge: float = 1e-3
     defaults = {"region": lambda: Region(k=10)}
+    trusts_few = True
 
     def check_settings(self) -> None:
         check_number("ridge", self.ridge, positive=True)

@@ -1,12 +1,13 @@
 """The region of competence: the held-out rows nearest to a query."""
 
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import Part, Same, check_choice, check_count, check_share, parameters
 from ...data.memo import Memo
+from ...data.schema import Schema
 from ...kernels.jit import Array
 from ...kernels.neighbours import Index, build_index
 from .choosing import check_flag
@@ -43,7 +44,7 @@ class Region(Part):
     hardness: float | None = None
     hardness_k: int | None = None
 
-    space_ = "features"  # for a saved model that lacks it
+    space_, schema_ = "features", cast(Schema | None, None)  # for a saved model that lacks them
 
     def check(self) -> None:
         for name in ("k", "hardness_k"):
@@ -62,7 +63,8 @@ class Region(Part):
         self.space_ = self.space or usual_space
         self.y_, self.row_numbers_ = sample.y.astype(np.int32), sample.rows.index
         if self.space_ == "features":
-            sample.rows.schema.require_columns()
+            self.schema_ = sample.rows.schema
+            self.schema_.require_columns()
             self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
         else:
             self.halved_ = len(held.classes) == 2 and np.allclose(held.proba.sum(axis=2), 1)
@@ -93,9 +95,10 @@ class Region(Part):
 
     def _raw(self, outputs: Outputs) -> Array:
         if self.space_ == "features":
-            if outputs.rows is None:
+            known = outputs.rows if self.schema_ is None else outputs.features(self.schema_)
+            if known is None:
                 raise ValueError("A region among the features needs the rows' features.")
-            return self.scale_.apply(outputs.rows.matrix)
+            return self.scale_.apply(known.matrix)
         if self.halved_:  # the other class's probabilities add as much again
             return outputs.proba[:, :, 1] * (2 if self.metric == "manhattan" else np.sqrt(2))
         return outputs.proba.reshape(outputs.n_rows, -1)

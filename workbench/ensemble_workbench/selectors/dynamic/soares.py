@@ -8,14 +8,14 @@ from sklearn import metrics
 from ...core.clustering import k_means
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import Part, check_choice, check_count, check_share, parameters
-from ...core.roles import DynamicSelector
+from ...core.roles import DynamicSelector, Pool
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import seeded
 from ...kernels.jit import Array
 from ...kernels.neighbours import build_index
 from .choosing import check_flag, share_of, top
-from .local import LocalSelector
+from .local import LocalSelector, voting_pool
 from .neighbourhood import Neighbourhood
 
 MEASURES = ("double-fault", "q-statistic", "error-ratio", "disagreement")
@@ -98,6 +98,9 @@ class DESClustering(Teams, DynamicSelector):
     performance: Any = None
     standardise: bool = True
 
+    def usual_pool(self) -> Pool:
+        return voting_pool()
+
     def check(self, sample: Sample) -> None:
         self.check_settings()
         check_count("n_clusters", self.n_clusters)
@@ -115,7 +118,8 @@ class DESClustering(Teams, DynamicSelector):
         sample = held.sample
         self.check(sample)
         self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
-        points = self.scale_.apply(sample.rows.matrix)
+        self.schema_ = sample.rows.schema
+        points = self.scale_.apply(held.features(self.schema_).matrix)
         if self.clusterer is None:
             labels, _ = k_means(points, self.n_clusters, run, sample.weight)
         else:
@@ -134,9 +138,8 @@ class DESClustering(Teams, DynamicSelector):
 
     def cluster(self, outputs: Outputs) -> Array:
         """Each row's cluster."""
-        if outputs.rows is None:
-            raise ValueError("DESClustering needs the rows' features.")
-        return self.index_.nearest(self.scale_.apply(outputs.rows.matrix), 1)[0][:, 0]
+        points = self.scale_.apply(outputs.features(self.schema_).matrix)
+        return self.index_.nearest(points, 1)[0][:, 0]
 
     def competence(self, outputs: Outputs) -> Array:
         return self.competence_[self.cluster(outputs)]
