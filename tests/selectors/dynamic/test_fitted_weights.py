@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 
 import ensemble_workbench as ew
 from ensemble_workbench.combiners import SumRule
@@ -126,7 +127,7 @@ class TestMetaDES:
     @pytest.mark.parametrize("meta", [None, LogisticRegression()])
     def test_a_pool_that_is_always_right_fits_and_predicts(self, meta):
         X, y = blobs(spread=0.05)
-        model = ew.make("meta-des", meta_classifier=meta, random_state=0).fit(X[["a", "b"]], y)
+        model = ew.make("meta-des", pool=[GaussianNB()] * 3, meta_classifier=meta).fit(X, y)
         assert model.selector_.hits_.all()
         assert (model.explain(X).competence == 1).all()
         assert model.score(X, y) == 1

@@ -129,7 +129,7 @@ class TestEveryRule:
 
 def test_rows_that_all_members_agree_on_are_not_searched(monkeypatch):
     X, y = blobs(spread=1.2)
-    model, searched, nearest = small("ola").fit(X, y), [], Index.nearest
+    model, searched, nearest = small("knora-u").fit(X, y), [], Index.nearest
     monkeypatch.setattr(Index, "nearest", lambda i, q, *a: searched.append(q) or nearest(i, q, *a))
     model.predict(X)
     assert 0 < len(np.vstack(searched)) == (np.ptp(model.outputs(X).votes, axis=1) > 0).sum() < 150
