@@ -41,6 +41,11 @@ def coincident_failure(f: Array, T: Any, mean: Mean) -> Any:
     return np.nan_to_num(ratio(mean((f > 0) * (T - f)), (T - 1) * _exact(mean(f > 0))))
 
 
+def gdb(both: Any, first: Any, second: Any) -> Any:
+    """From the chances that a member of each of two sets fails: together, and each alone."""
+    return 1 - ratio(both, np.maximum(first, second))
+
+
 def _exact(share: Any) -> Any:
     """An updated mean may miss 0 by rounding, and nothing must be divided by what is left."""
     return np.where(share < TIED, 0, share)

@@ -34,8 +34,9 @@ def disagreement(
     record = Record.of(predictions, y)
     if on == "labels":
         said = (record.outputs.votes == c for c in range(len(record.outputs.classes)))
+        total = np.float64(record.n_rows if record.weight is None else 1)
         return record.over_pairs(
-            1 - sum(together(a, a) for a in said) / np.float64(record.n_rows), matrix
+            1 - sum(together(a, a, record.weight) for a in said) / total, matrix
         )
     _, _, first, second = record.pair_shares
     return record.over_pairs(first + second, matrix)

@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.sample import check_length
 from ..data.labels import as_labels, positions
 from . import failures
-from .record import Record, ratio
+from .record import Record
 
 
 def entropy_measure(predictions: Any, y: Any = None) -> float:
@@ -52,7 +52,7 @@ def coincident_failure(predictions: Any, y: Any = None) -> float:
 def gdb(first: Any, second: Any, y: Any = None) -> float:
     """Generalised diversity between two sets' predictions: 1 if they never fail on the same row."""
     a, b = (Record.of(predictions, y).wrong.mean(axis=1) for predictions in (first, second))
-    return float(1 - ratio((a * b).mean(), max(a.mean(), b.mean())))
+    return float(failures.gdb((a * b).mean(), a.mean(), b.mean()))
 
 
 def melville_mooney(

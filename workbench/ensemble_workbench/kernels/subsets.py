@@ -22,7 +22,7 @@ def as_words(marks: Array) -> Array:
 
 @kernel
 def group_voters(votes: Array, n_classes: int) -> tuple[Array, Array, Array]:
-    """For each row, the classes that get a vote and their voters as words: starts, classes, words."""
+    """Where each row's groups start, the class of each group, and its voters as words."""
     n_rows, n_members = votes.shape
     seen, starts = np.full(n_classes, -1), np.zeros(n_rows + 1, np.intp)
     for row in range(n_rows):

@@ -1,6 +1,7 @@
 """What a subset search asks of its objective."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -37,3 +38,11 @@ class Criterion(ABC):
             moved[candidates[list(move)]] = sign > 0
             scores[move] = scores[move[::-1]] = self.score(moved)
         return scores
+
+
+def marked(subsets: Sequence[Sequence[int] | Array], n_members: int) -> Array:
+    """Lists of members' positions as lines of booleans."""
+    marks = np.zeros((len(subsets), n_members), bool)
+    for line, members in zip(marks, subsets, strict=True):
+        line[list(members)] = True
+    return marks

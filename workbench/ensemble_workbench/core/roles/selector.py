@@ -1,10 +1,10 @@
 """The second role: choose among members."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 from ...kernels.jit import Array
-from ..outputs import HeldOut
+from ..outputs import HeldOut, Outputs
 from ..run import Run
 from .combiner import Combiner
 from .stage import Stage
@@ -16,8 +16,22 @@ class Selector(Stage, ABC):
     @abstractmethod
     def _fit(self, held: HeldOut, run: Run) -> None: ...
 
-    def fit(self, held: HeldOut, run: Run | None = None) -> Self:
-        self._fit(held, run or Run(0))
+    def fit(
+        self,
+        outputs: Any,
+        y: Any = None,
+        run: Run | None = None,
+        *,
+        X: Any = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """Choose by a `HeldOut` record, or by predictions made elsewhere and the true labels."""
+        if not isinstance(y, Run | None):
+            outputs = Outputs.of(outputs, y=y).held_out(y, X, sample_weight)
+        if not isinstance(outputs, HeldOut):
+            raise TypeError("fit takes the members' predictions and then the true labels, y.")
+        # A record carries its labels, so the run may come second.
+        self._fit(outputs, y if isinstance(y, Run) else run or Run(0))
         return self
 
     def usual_combiner(self) -> Combiner | None:
@@ -26,7 +40,7 @@ class Selector(Stage, ABC):
 
 
 class StaticSelector(Selector):
-    """Keeps one subset, `selected_`, for all rows."""
+    """Keeps one subset, `selected_`, for all rows. `member_names_` names the whole pool."""
 
     selected_: Array
     weights_: Array | None = None  # one for each selected member; they replace the pool's
@@ -35,4 +49,4 @@ class StaticSelector(Selector):
     def select(self, held: HeldOut, run: Run) -> Array: ...
 
     def _fit(self, held: HeldOut, run: Run) -> None:
-        self.selected_ = self.select(held, run)
+        self.selected_, self.member_names_ = self.select(held, run), held.names

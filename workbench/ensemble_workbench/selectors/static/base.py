@@ -1,15 +1,18 @@
-"""What the static selectors that search have in common."""
+"""What the static selectors have in common."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer
 
 from ...analysis.record import Record
 from ...core.outputs import HeldOut
 from ...core.roles import StaticSelector
 from ...core.run import Run
+from ...core.scoring import Answers, check_positive_class, named_metrics, score
 from ...kernels.jit import Array
-from ...search.order import lowest
+from ...search.order import lowest, ranked
 from ...search.trace import Trace
 
 
@@ -19,10 +22,10 @@ class Search(StaticSelector):
     trace_: Trace
 
     @abstractmethod
-    def search(self, held: HeldOut, run: Run) -> Trace: ...
+    def explore(self, held: HeldOut, run: Run) -> Trace: ...
 
     def select(self, held: HeldOut, run: Run) -> Array:
-        self.trace_ = self.search(held, run)
+        self.trace_ = self.explore(held, run)
         return self.trace_.members
 
 
@@ -33,3 +36,26 @@ def record_of(held: HeldOut) -> Record:
 def best_alone(held: HeldOut) -> Array:
     """The subset that holds just the most accurate member."""
     return np.arange(len(held.names)) == lowest(-held.accuracy)
+
+
+def best_of_each(groups: Array, costs: Array) -> Array:
+    """The position of the lowest cost in each group, in rising order."""
+    order = ranked(costs)
+    return np.sort(order[np.unique(groups[order], return_index=True)[1]])
+
+
+def rated(scoring: Any, answers: Answers, held: HeldOut) -> float:
+    """A scikit-learn scorer's value, by row weight, for answers on the held-out rows."""
+    if not isinstance(scoring, str) and not callable(scoring):
+        raise ValueError(f"Name one metric, or pass one scorer, not {scoring!r}.")
+    check_positive_class(named_metrics(scoring), held.classes)
+    sample = held.sample
+    if sample.is_weighted:
+        value = get_scorer(scoring)(
+            answers, sample.rows.table, sample.labels, sample_weight=sample.weight
+        )
+    else:
+        value = score(scoring, answers, sample.labels)
+    if np.isnan(value):
+        raise ValueError(f"{scoring!r} has no value on the held-out rows. Use another metric.")
+    return float(value)

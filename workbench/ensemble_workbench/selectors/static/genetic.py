@@ -37,7 +37,7 @@ class GASelection(Search):
     population: int = 50
     generations: int = 50
 
-    def search(self, held: HeldOut, run: Run) -> Trace:
+    def explore(self, held: HeldOut, run: Run) -> Trace:
         criterion, n = criterion_of(self.criterion, record_of(held)), len(held.names)
         most = None if self.max_size is None else check_count("max_size", self.max_size)
         leaders = [
@@ -79,7 +79,7 @@ class MultiCriteriaGA(Search):
     population: int = 50
     generations: int = 50
 
-    def search(self, held: HeldOut, run: Run) -> Trace:
+    def explore(self, held: HeldOut, run: Run) -> Trace:
         names = [self.objectives] if isinstance(self.objectives, str) else self.objectives
         if not isinstance(names, Sequence) or not names:
             raise ValueError(f"objectives must list at least one criterion, not {names!r}.")

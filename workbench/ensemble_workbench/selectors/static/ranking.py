@@ -1,22 +1,134 @@
-"""Selectors that keep one subset of the members."""
+"""Selectors that judge each member alone."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ...analysis.criteria import criterion_of
+from ...analysis.record import ratio
+from ...core.guest import Guest
+from ...core.members import Members
 from ...core.outputs import HeldOut
-from ...core.parts import parameters
-from ...core.roles import StaticSelector, best
+from ...core.parts import check_choice, check_count, check_number, parameters
+from ...core.roles import TIED, Pool, StaticSelector
 from ...core.run import Run
+from ...core.scoring import Answers
 from ...kernels.jit import Array
+from ...learners import Logistic, NaiveBayes, Neighbours, Tree
+from ...pools import Mixed
+from ...pools.naming import name_of
+from ...search.order import lowest, ranked
+from ...search.trace import Trace
+from .base import Search, best_of_each, rated, record_of
+from .vectors import blocks
+
+
+def member_scores(held: HeldOut, scoring: Any) -> Array:
+    if scoring == "accuracy":
+        return held.accuracy
+    return np.array(
+        [rated(scoring, Answers.of_member(held, t), held) for t in range(len(held.names))]
+    )
 
 
 @parameters
 class SingleBest(StaticSelector):
-    """Keep the member with the best held-out accuracy (Džeroski & Ženko 2004).
+    """Keep the member with the best held-out score (Džeroski & Ženko 2004).
 
     Over a `Mixed` pool, that is choosing by cross-validation and refitting the winner. `accuracy_`
-    holds every member's score.
+    and `scores_` hold every member's.
+
+    Parameters
+    ----------
+    scoring : a scikit-learn scorer, or its name.
     """
 
+    scoring: Any = "accuracy"
+
     def select(self, held: HeldOut, run: Run) -> Array:
-        self.accuracy_ = held.accuracy
-        return np.flatnonzero(best(self.accuracy_))[:1]
+        self.accuracy_, self.scores_ = held.accuracy, member_scores(held, self.scoring)
+        return np.array([lowest(-self.scores_)])
+
+
+@parameters
+class NBest(Search):
+    """Keep the members with the best held-out scores (Partridge & Yates 1996).
+
+    `scores_` holds every member's, and `trace_` the vote error of the best 1, 2, 3...
+
+    Parameters
+    ----------
+    n : how many to keep: a count, a share of the pool, or "auto" for the fewest whose vote is best.
+    by : "reliability" is a member's accuracy on the rows that it does not reject (Kang 2005).
+        Anything else is a scikit-learn scorer, or its name.
+    threshold : under "reliability", a member rejects a row if its top probability is below this.
+    """
+
+    n: int | float | str = 5
+    by: Any = "accuracy"
+    threshold: float = 0.0
+
+    def explore(self, held: HeldOut, run: Run) -> Trace:
+        reliable = self.by == "reliability"
+        self.scores_ = self._reliability(held) if reliable else member_scores(held, self.by)
+        size = len(held.names)
+        prefixes = ranked(-self.scores_).argsort() <= np.arange(size)[:, None]
+        errors = criterion_of("vote-error", record_of(held)).scores(prefixes)
+        if isinstance(self.n, str):
+            check_choice("n", self.n, ("auto",))
+            n = lowest(errors) + 1
+        elif isinstance(self.n, float) and 0 < self.n <= 1:
+            n = max(int(self.n * size + 1e-9), 1)
+        else:
+            n = min(check_count("n", self.n), size)
+        return Trace.of("step", "vote-error", errors, prefixes, chosen=n - 1)
+
+    def _reliability(self, held: HeldOut) -> Array:
+        least = check_number("threshold", self.threshold) - TIED
+        decided = np.concatenate([proba.max(axis=2) >= least for _, proba in blocks(held)])
+        weight = held.sample.weight
+        return np.nan_to_num(ratio(weight @ (decided & held.hits), weight @ decided))
+
+
+@parameters
+class BestPerType(StaticSelector):
+    """Keep the most accurate member of each type (Partridge & Yates 1996).
+
+    `types_` and `accuracy_` hold every member's. Its usual pool has a tree, logistic regression
+    and nearest neighbours at several settings each, and naive Bayes.
+
+    Parameters
+    ----------
+    types : a tag for each member, as a list or a dict by name. None takes each one's class or, for
+        a pipeline, that of its last step.
+    """
+
+    types: Any = None
+
+    def usual_pool(self) -> Pool:
+        learners: dict[str, Any] = {
+            f"tree of depth {depth}": Tree(max_depth=depth) for depth in (3, 6, 12)
+        }
+        learners |= {f"logistic, C={C}": Logistic(C=C) for C in (0.01, 1)}
+        learners |= {f"{k} neighbours": Neighbours(k=k) for k in (3, 15)}
+        return Mixed(learners | {"naive Bayes": NaiveBayes()}, cv=3)
+
+    def meet(self, members: Members) -> None:
+        self._met = [
+            name_of(one.estimator if isinstance(one, Guest) else one) for one in members.fitted
+        ]
+
+    def select(self, held: HeldOut, run: Run) -> Array:
+        types = vars(self).pop("_met", None)
+        if self.types is not None:
+            types = self.types
+        if isinstance(types, Mapping) and set(types) >= set(held.names):
+            types = [types[name] for name in held.names]
+        if np.shape(types) != (len(held.names),) or pd.isna(np.array(types, object)).any():
+            raise ValueError(
+                f"types must hold a tag for each of the {len(held.names)} members, not {types!r}."
+            )
+        self.types_, self.accuracy_ = [str(tag) for tag in types], held.accuracy
+        return best_of_each(np.array(self.types_), -self.accuracy_)

@@ -1,0 +1,56 @@
+"""Searches that learn nothing from the subsets they have tried."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core.run import checkpoint
+from ..data.limits import TooLargeError
+from ..kernels.jit import Array
+from .criterion import Criterion, marked
+from .order import lowest, ranked
+from .trace import Trace
+
+BLOCK = 512  # subsets scored at once
+MOST_EXHAUSTED = 15
+
+
+def at_random(criterion: Criterion, n_draws: int, generator: Generator) -> Trace:
+    """Draw a size and then that many members. A longer run begins with the same draws."""
+    n, blocks = criterion.n_members, []
+    for start in range(0, n_draws, BLOCK):
+        draws = generator.random((min(BLOCK, n_draws - start), n + 1))
+        blocks.append(draws[:, 1:].argsort(axis=1) <= (draws[:, :1] * n).astype(int))
+    subsets = np.concatenate(blocks)
+    scores = _scores(criterion, subsets)
+    chosen = ranked(scores, subsets.sum(axis=1))[0]
+    return Trace.of("draw", criterion.name, scores, subsets, chosen=chosen)
+
+
+def exhaustively(criterion: Criterion) -> Trace:
+    """The best subset of each size, and the smallest of the best among those."""
+    n, scores, leaders = criterion.n_members, [], []
+    require_few(n)
+    for size in range(1, n + 1):
+        subsets = marked(list(combinations(range(n), size)), n)
+        values = _scores(criterion, subsets)
+        scores.append(values.min())
+        leaders.append(subsets[lowest(values)])
+    return Trace.of("step", criterion.name, scores, leaders, chosen=lowest(np.array(scores)))
+
+
+def require_few(n_members: int) -> None:
+    if n_members > MOST_EXHAUSTED:
+        raise TooLargeError(
+            f"An exhaustive search takes up to {MOST_EXHAUSTED} members, not {n_members:,}. Use "
+            "fewer, or another search."
+        )
+
+
+def _scores(criterion: Criterion, subsets: Array) -> Array:
+    parts = []
+    for start in range(0, len(subsets), BLOCK):
+        checkpoint()
+        parts.append(criterion.scores(subsets[start : start + BLOCK]))
+    return np.concatenate(parts)

@@ -1,0 +1,118 @@
+"""Attribute selection with a diversity measure (Shi & Lv 2008)."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import ClassVar
+
+import numpy as np
+
+from ...core.outputs import Outputs
+from ...core.parts import check_count, check_share, parameters
+from ...core.roles import TIED, Combiner, best
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import Member, check_learner
+from ...kernels.jit import Array
+from ...learners import NaiveBayes
+from ...learners.views import Subspace, Viewed
+from ...pools.naming import counted, numbered
+from ...pools.resampling import WithLearner
+from ...pools.subspace.subsets import draw_features
+from ...search.trace import Trace
+from .validated import Searched, set_aside
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Admitted(Searched):
+    diversity: Array  # each member's from the vote that it joined; NaN for the first
+    per_member: ClassVar[tuple[str, ...]] = ("weights", "diversity")
+
+
+@parameters
+class ASDM(WithLearner):
+    """Admit members on random features if they differ enough from the vote, and do not harm it.
+
+    `members_.diversity` holds how much each differed, and `members_.trace_` the vote's validation
+    error after each trial. A member's `view.columns` holds its features.
+
+    Parameters
+    ----------
+    learner : any classifier; None for naive Bayes.
+    n_features : a count, a share, "sqrt" or "log2"; None for half of them, rounded up.
+    min_diversity : the least share of the validation rows on which it must differ from the vote.
+    max_size : the most members.
+    max_trials : the most feature subsets to draw.
+    cv : the last fold of this split is the validation part.
+    """
+
+    n_features: int | float | str | None = None
+    min_diversity: float = 0.05
+    max_size: int = 15
+    max_trials: int = 200
+    defaults = {"learner": NaiveBayes}
+
+    def size(self) -> int:
+        return check_count("max_size", self.max_size)
+
+    def describe(self) -> str:
+        return f"up to {counted(self.part('learner'), self.max_size, 'subspace')}"
+
+    def _train(self, sample: Sample, run: Run) -> Admitted:
+        check_learner(learner := self.part("learner"), "learner")
+        least, most = check_share("min_diversity", self.min_diversity), self.size()
+        half = ceil(len(sample.rows.schema.features) / 2)
+        training, held = set_aside(self, sample, run)
+        members: list[Member] = []
+        diversities, path, refused = [], [], set()
+        one_hot, share = np.eye(len(sample.classes)), held.weight / held.weight.sum()
+        tally = blend = np.zeros((len(held), len(one_hot)))
+        vote, error = np.full(len(held), -1), np.inf
+        for trial in range(check_count("max_trials", self.max_trials)):
+            branch = run.branch(trial)
+            features = draw_features(
+                sample, half if self.n_features is None else self.n_features, branch
+            )
+            if features.tobytes() not in refused:
+                member = Viewed.of(learner, Subspace(features), training, branch)
+                proba = member.proba_of(held.rows)
+                said = proba.argmax(axis=1)
+                diversity = share @ (said != vote) if members else np.nan
+                joined = tally + one_hot[said], blend + proba
+                new_vote = settled(*joined, len(members) + 1).argmax(axis=1)
+                new_error = share @ (new_vote != held.y)
+                if not members or (diversity >= least - TIED and new_error <= error + TIED):
+                    members.append(member)
+                    diversities.append(diversity)
+                    (tally, blend), vote, error = joined, new_vote, new_error
+                    refused.clear()
+                else:
+                    refused.add(features.tobytes())
+            path.append((error, len(members)))
+            if len(members) == most:
+                break
+        errors, sizes = np.transpose(path)
+        return Admitted(
+            fitted=members,
+            names=numbered(learner, len(members)),
+            classes=sample.classes,
+            priors=sample.priors,
+            diversity=np.array(diversities),
+            trace_=Trace.of(
+                "trial", "vote-error", errors, np.arange(len(members)) < sizes[:, None]
+            ),
+        )
+
+
+@parameters
+class SettledVote(Combiner):
+    """The plurality vote. With an even number of members, their mean probability settles a tie."""
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return settled(outputs.tally(weights), outputs.blend(weights), len(outputs.names))
+
+
+def settled(tally: Array, blend: Array, size: int) -> Array:
+    if size % 2:
+        return tally
+    winner = np.where(best(tally), blend, -1).argmax(axis=1)
+    return tally * (1 + 1e-9 * (winner[:, None] == np.arange(tally.shape[1])))

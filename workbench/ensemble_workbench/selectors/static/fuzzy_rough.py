@@ -1,0 +1,97 @@
+"""Fuzzy-rough ensemble selection (Diao & Shen 2011): members as the features of a table."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...core.outputs import HeldOut
+from ...core.parts import check_choice, check_count, check_share, parameters
+from ...core.roles import TIED
+from ...core.run import Run
+from ...core.sample import Sample
+from ...data.limits import require_rows
+from ...kernels.jit import Array
+from ...kernels.rough import first_alike, nearest_strangers, pure_weight
+from ...kernels.subsets import as_words
+from ...search.harmony import improvise
+from ...search.trace import Trace
+from .base import Search
+
+MOST_SOFT_ROWS = 5_000
+
+
+@parameters
+class FuzzyRoughSelection(Search):
+    """Find a small subset that tells the classes apart as well as the whole pool does.
+
+    Harmony search maximises the dependency of the class on the members' outputs, and then prefers
+    fewer members. `trace_` has the best subset in memory after each try, and then after each
+    member that is dropped from it for adding nothing.
+
+    Parameters
+    ----------
+    soft : compare rows by the members' probabilities, not their labels. It takes up to 5,000 rows.
+    memory : how many subsets the search keeps.
+    recall : the chance that a new subset's bit is copied from one of those.
+    n_iter : how many new subsets to try.
+    """
+
+    soft: bool = False
+    memory: int = 20
+    recall: float = 0.9
+    n_iter: int = 1000
+
+    def check(self, sample: Sample) -> None:
+        check_choice("soft", self.soft, (False, True))
+        if self.soft:
+            require_rows(len(sample), MOST_SOFT_ROWS, "Fuzzy-rough selection with soft=True")
+
+    def explore(self, held: HeldOut, run: Run) -> Trace:
+        self.check(held.sample)
+        dependency = soft_dependency(held) if self.soft else crisp_dependency(held)
+        path = list(
+            improvise(
+                dependency,
+                len(held.names),
+                run.generator(),
+                memory=check_count("memory", self.memory),
+                recall=check_share("recall", self.recall),
+                n_iter=check_count("n_iter", self.n_iter, 0),
+            )
+        )
+        whole, subset = path[-1]
+        for member in np.flatnonzero(subset)[::-1]:
+            fewer = subset & (np.arange(len(subset)) != member)
+            if fewer.any() and (value := dependency(fewer)) >= whole - TIED:
+                subset = fewer
+                path.append((value, subset))
+        return Trace.of("try", "dependency", *zip(*path, strict=True), higher_is_better=True)
+
+
+def crisp_dependency(held: HeldOut) -> Callable[[Array], float]:
+    """The share of the rows whose pattern of a subset's labels occurs in one class only."""
+    n_planes = max((len(held.classes) - 1).bit_length(), 1)  # one for each bit of a label
+    planes = np.hstack([as_words(held.votes >> bit & 1 > 0) for bit in range(n_planes)])
+    labelled = np.column_stack([planes, held.sample.y.astype(np.uint64)])
+    first = first_alike(labelled, ~np.zeros(labelled.shape[1], np.uint64))
+    distinct = np.unique(first)
+    patterns, y = planes[distinct], held.sample.y[distinct].astype(np.intp)
+    weight, total = np.bincount(first, held.sample.weight)[distinct], held.sample.weight.sum()
+
+    def dependency(subset: Array) -> float:
+        mask = as_words(subset[None]).repeat(n_planes, axis=0).ravel()
+        return float(pure_weight(first_alike(patterns, mask), y, weight) / total)
+
+    return dependency
+
+
+def soft_dependency(held: HeldOut) -> Callable[[Array], float]:
+    """The mean distance from a row to the nearest of another class (Jensen & Shen 2009)."""
+    proba = held.proba.transpose(1, 0, 2).copy()
+    y, hints = held.sample.y.astype(np.intp), np.zeros(held.n_rows, np.intp)
+
+    def dependency(subset: Array) -> float:
+        nearest = nearest_strangers(proba, y, np.flatnonzero(subset), hints)
+        return float(np.average(nearest, weights=held.sample.weight))
+
+    return dependency

@@ -1,0 +1,181 @@
+"""Boosting's resamples, and the learner for each, improved by a genetic search."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from ...analysis.pairwise import disagreement
+from ...combiners import WeightedVote
+from ...core.outputs import HeldOut, Outputs
+from ...core.parts import check_count, check_number, parameters
+from ...core.roles import Pool
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.training import Member, bag, train
+from ...kernels.jit import Array
+from ...learners import NaiveBayes, NearestMean, Tree
+from ...pools import AdaBoost, Mixed
+from ...pools.boosting.loop import Course
+from ...pools.naming import distinct_names
+from ...search.genetic import Genes, evolve, mutated
+from .base import record_of
+from .validated import Searched, set_aside
+
+REDRAWN = 0.1
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Slotted(Searched):
+    kinds: Array  # each member's place among the learners
+    counts: Array  # members by training rows: how often each row was drawn
+    index: Array  # where each training row stands in the table given to `fit`
+    per_member: ClassVar[tuple[str, ...]] = ("weights", "kinds", "counts")
+
+
+@parameters
+class GABoosting(Pool):
+    """Evolve a set of slots, each a learner with its own resample, from those of AdaBoost runs.
+
+    Fitness is the validation accuracy of the slots' vote under log-odds weights, plus `diversity`
+    times their mean disagreement. `members_.trace_` has each generation's best, and `kinds` and
+    `counts` each member's learner and rows. A slot whose weight is 0 is dropped.
+
+    Parameters
+    ----------
+    learners : a list or dict of classifiers; None for a tree, naive Bayes and nearest mean.
+    n_slots : members in each chromosome.
+    diversity : the weight of disagreement in the fitness.
+    population : chromosomes in each generation.
+    generations : how many to breed.
+    cv : the last fold of this split is the validation part.
+    """
+
+    learners: Any = field(default=None, kw_only=False)
+    n_slots: int = 7
+    diversity: float = 0.1
+    population: int = 12
+    generations: int = 10
+    defaults = {"learners": lambda: [Tree(), NaiveBayes(), NearestMean()]}
+
+    def size(self) -> int:
+        return check_count("n_slots", self.n_slots)
+
+    def describe(self) -> str:
+        return f"{self.n_slots} evolved resamples"
+
+    def learner_names(self) -> Collection[str]:
+        return Mixed(self.part("learners")).learner_names()
+
+    def _train(self, sample: Sample, run: Run) -> Slotted:
+        learners = list(Mixed(self.part("learners")).named().items())
+        bonus = check_number("diversity", self.diversity)
+        genes = Slots(learners, self.size(), *set_aside(self, sample, run), run)
+
+        def fitness(slots: Array) -> float:
+            held = genes.record(slots)
+            vote = held.tally(log_odds(held)).argmax(axis=1)
+            accuracy = np.average(vote == held.sample.y, weights=held.sample.weight)
+            return float(accuracy + bonus * np.nan_to_num(disagreement(record_of(held))))
+
+        found = evolve(
+            lambda population: np.array([fitness(slots) for slots in population]),
+            genes,
+            run.generator(),
+            population=self.population,
+            generations=self.generations,
+        )
+        weights = log_odds(genes.record(found.best))
+        return Slotted(
+            fitted=[slot.member for slot in found.best],
+            names=tuple(distinct_names([learners[slot.kind][1] for slot in found.best])),
+            classes=sample.classes,
+            priors=sample.priors,
+            weights=weights,
+            kinds=np.array([slot.kind for slot in found.best]),
+            counts=np.array([slot.counts for slot in found.best]),
+            index=genes.training.rows.index,
+            trace_=found.trace,
+        ).select(np.flatnonzero(weights))
+
+
+def log_odds(held: HeldOut) -> Array:
+    return WeightedVote(weights="log-odds").weigh(held, Run(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """It is fitted once, however many chromosomes come to hold it."""
+
+    kind: int
+    counts: Array
+    member: Member
+    votes: Array  # on the validation rows
+
+
+@dataclass
+class Slots(Genes):
+    """A gene is a whole slot, so the usual crossover exchanges slots."""
+
+    learners: list[tuple[str, Any]]
+    n_slots: int
+    training: Sample
+    held: Sample
+    run: Run
+
+    def slot(self, kind: int, counts: Array, run: Run) -> Slot:
+        name, learner = self.learners[kind]
+        member = train(learner, bag(self.training, counts, learner), run, name, reseed=True)
+        return Slot(kind, counts, member, member.votes_of(self.held.rows).astype(np.int32))
+
+    def record(self, slots: Array) -> HeldOut:
+        votes = np.column_stack([slot.votes for slot in slots])
+        said = Outputs.from_labels(votes, np.arange(len(self.held.classes)))
+        return HeldOut.join([said], np.arange(len(votes)), self.held)
+
+    def draw(self, n: int, generator: Generator) -> Array:
+        return np.array(self.run.map(self._boosted, range(n)), object)
+
+    def _boosted(self, number: int) -> list[Slot]:
+        """The rounds of AdaBoost with one type of learner. A run that stops early starts again."""
+        slots: list[Slot] = []
+
+        def fit(counts: Array, run: Run) -> Member:
+            slots.append(self.slot(number % len(self.learners), counts, run))
+            return slots[-1].member
+
+        while len(slots) < self.n_slots:
+            course = Course(self.training, self.run.branch((number, len(slots))))
+            Drawing(n_members=self.n_slots - len(slots), fit_draw=fit).boost(course)
+        return slots
+
+    def mutate(self, individuals: Array, generator: Generator) -> Array:
+        children, hit = individuals.copy(), mutated(individuals, generator)
+        jobs = [(slot, Run(int(generator.integers(2**31)))) for slot in children[hit]]
+        children[hit] = self.run.map(lambda job: self._changed(*job), jobs)
+        return children
+
+    def _changed(self, slot: Slot, run: Run) -> Slot:
+        """With another type of learner, or else with a tenth of its rows drawn again."""
+        generator, n_kinds = run.branch("change").generator(), len(self.learners)
+        if n_kinds > 1 and generator.random() < 0.5:
+            return self.slot(
+                int(slot.kind + generator.integers(1, n_kinds)) % n_kinds, slot.counts, run
+            )
+        n = max(round(REDRAWN * len(self.training)), 1)
+        counts = slot.counts.astype(np.int64)
+        counts -= generator.multivariate_hypergeometric(counts, n, method="count")
+        counts += self.training.draw(generator, n)
+        return self.slot(slot.kind, counts.astype(np.min_scalar_type(counts.max())), run)
+
+
+@parameters
+class Drawing(AdaBoost):
+    """AdaBoost by resampling, which leaves it to the caller to fit each draw."""
+
+    fit_draw: Callable[[Array, Run], Member]
+
+    def member(self, course: Course, weighted: Sample, run: Run) -> Member:
+        return self.fit_draw(weighted.draw(run.generator()), run)

@@ -1,0 +1,73 @@
+"""Clustering members by the errors that they share (Giacinto & Roli 2001)."""
+
+import numpy as np
+
+from ...analysis.criteria import criterion_of
+from ...analysis.failures import gdb
+from ...analysis.pairwise import compound_diversity
+from ...core.outputs import HeldOut
+from ...core.parts import check_choice, parameters
+from ...core.run import Run, checkpoint
+from ...kernels.jit import Array
+from ...search.criterion import marked
+from ...search.order import lowest, ranked
+from ...search.trace import Trace
+from .base import Search, record_of
+
+
+@parameters
+class GiacintoRoli(Search):
+    """Merge the members that fail together, and keep the level whose representatives vote best.
+
+    A cluster's representative is its member that lies furthest from those outside it. `trace_` has
+    the vote error at every level, and `linkage_` the merges, as SciPy's `dendrogram` takes them.
+
+    Parameters
+    ----------
+    between : the distance between two clusters: the largest "compound-diversity" across them, or
+        their "gdb" (Roli & Giacinto 2002).
+    """
+
+    between: str = "compound-diversity"
+
+    def explore(self, held: HeldOut, run: Run) -> Trace:
+        check_choice("between", self.between, ("compound-diversity", "gdb"))
+        record, n = record_of(held), len(held.names)
+        apart = compound_diversity(record, matrix=True).to_numpy()
+        self.linkage_ = agglomerate(apart, self.between == "gdb")
+        clusters, picks = {t: [t] for t in range(n)}, {t: t for t in range(n)}
+        levels = [list(picks)]
+        for new, (a, b) in enumerate(self.linkage_[:, :2].astype(int), n):
+            inside = clusters[new] = sorted(clusters.pop(a) + clusters.pop(b))
+            outside = np.delete(apart[inside], inside, axis=1)
+            picks[new] = inside[lowest(-outside.mean(axis=1) if outside.size else -held.accuracy)]
+            levels.append([picks[cluster] for cluster in clusters])
+        candidates = marked(levels, n)
+        errors = criterion_of("vote-error", record).scores(candidates)
+        chosen = ranked(errors, candidates.sum(axis=1))[0]
+        return Trace.of("merge", "vote-error", errors, candidates, chosen=chosen)
+
+
+def agglomerate(apart: Array, by_gdb: bool) -> Array:
+    """A line for each merge: the two clusters' numbers, their distance, and the new one's size."""
+    n = len(apart)
+    # A cluster stands at the place of its first member, so a tie goes to the first members.
+    numbers, sizes, merges = np.arange(n), np.ones(n), np.zeros((n - 1, 4))
+    both, errors = 1 - apart, 1 - np.diag(apart)
+    # Sets that never fail have no GDB. They err alike, so it counts as 0.
+    distance = np.nan_to_num(gdb(both, errors, errors[:, None])) if by_gdb else apart.copy()
+    np.fill_diagonal(distance, np.inf)
+    for step in range(n - 1):
+        checkpoint()
+        a, b = pair = sorted(divmod(lowest(distance), n))
+        merges[step] = *numbers[pair], distance[a, b], sizes[pair].sum()
+        line = distance[pair].max(axis=0)
+        if by_gdb:
+            shares = sizes[pair] / sizes[pair].sum()
+            both[a] = both[:, a] = shares @ both[pair]
+            errors[a] = shares @ errors[pair]
+            line = np.where(line < np.inf, np.nan_to_num(gdb(both[a], errors[a], errors)), np.inf)
+        distance[a] = distance[:, a] = line
+        distance[b] = distance[:, b] = np.inf
+        numbers[a], sizes[a] = n + step, sizes[pair].sum()
+    return merges

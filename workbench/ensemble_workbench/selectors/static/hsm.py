@@ -1,0 +1,133 @@
+"""Hybrid selection of multi-label classifiers (Pillai et al. 2011)."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import Tags
+
+from ...core.members import BLOCK_CELLS
+from ...core.parts import check_choice, check_count, parameters
+from ...core.pooled import Pooled
+from ...core.roles import Pool
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.threads import one_blas_thread
+from ...data.rows import Rows
+from ...kernels.jit import Array
+from ...pools import Bagging, as_pool
+from .label_subsets import HALF, LabelSearch, f_measure
+from .multilabel import LabelByLabel, Together, has_multilabel_members
+
+
+@parameters
+class HSM(Pooled):
+    """Choose a subset of the members for each label. A label is on if their mean score is 0.5.
+
+    `y` is rows by labels of 0 and 1, and so is `predict`. After fitting, `classes_` names the
+    labels, `subsets_` is labels by `member_names_`, and `trace_` has the held-out F measure from
+    the best shared subset on.
+
+    Parameters
+    ----------
+    pool : a list or dict of multi-label classifiers, or `pools.Prefit` of fitted ones. Any other
+        pool is trained once for each label. None for bagged trees.
+    average : maximise the "macro" mean of the labels' F, or the "micro" F of their pooled counts.
+    max_size : the most members for one label; None for no limit.
+    n_jobs : threads for training; it never changes the result.
+    random_state : the seed of every random choice.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> X, Y = make_multilabel_classification(n_labels=2, n_classes=4, random_state=0)
+    >>> HSM(max_size=3, random_state=0).fit(X, Y).predict(X).shape
+    (100, 4)
+    """
+
+    average: str = "macro"
+    max_size: int | None = None
+    reads_matrix = False
+    defaults = {"pool": Bagging}
+
+    def used_pool(self) -> Pool:
+        return as_pool(self.part("pool"))
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
+        """Learn from `X` and a 0/1 matrix `y`. A DataFrame's columns name the labels."""
+        marks = as_marks(y)
+        names = np.array(y.columns.tolist() if hasattr(y, "columns") else range(marks.shape[1]))
+        sample = Sample.of(X, marks[:, 0], sample_weight, groups)
+        with one_blas_thread():
+            return self.fit_sample(replace(sample, y=marks[sample.rows.index], classes=names))
+
+    def _prepare(self, sample: Sample) -> Sample:
+        return sample  # the pool prepares each label's own
+
+    def _fit_pooled(self, pool: Pool, sample: Sample, run: Run) -> None:
+        check_choice("average", self.average, ("macro", "micro"))
+        most = pool.size() if self.max_size is None else check_count("max_size", self.max_size)
+        kind = Together if has_multilabel_members(pool) else LabelByLabel
+        members, labels = kind.fit(pool, sample, run)
+        search = LabelSearch(labels, len(members.names), most, self.average)
+        self.subsets_, self.trace_ = search.run()
+        self.member_names_, self.members_ = members.names, members.select(self.subsets_)
+
+    def proba_of(self, rows: Rows) -> Array:
+        """Rows by labels: the mean score of each label's members."""
+        size = max(64, BLOCK_CELLS // int(self.subsets_.sum()))
+        blocks = (self.members_.scores(rows.block(i, size)) for i in range(0, len(rows), size))
+        return np.vstack([np.column_stack([one.mean(axis=1) for one in part]) for part in blocks])
+
+    def labels_from(self, proba: Array) -> Array:
+        return (proba >= HALF).astype(int)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The F measure that it maximises. A label that is rightly never on scores 1."""
+        if hasattr(y, "columns") and set(y.columns) == set(self.classes_.tolist()):
+            y = y[self.classes_.tolist()]
+        said, truth = self.predict(X), as_marks(y)
+        if said.shape != truth.shape:
+            raise ValueError(f"y must have shape {said.shape}, not {truth.shape}.")
+        counts = np.average(np.dstack([2 * said * truth, said + truth]), 0, sample_weight)
+        return float(f_measure(counts, self.average))
+
+    def _explain(self, rows: Rows) -> pd.DataFrame:
+        parts, names = [], np.array(self.member_names_, object)
+        for label, subset, scores in zip(
+            self.classes_, self.subsets_, self.members_.scores(rows), strict=True
+        ):
+            size = scores.shape[1]
+            columns = {
+                "row": np.arange(len(rows)).repeat(size),
+                "member": np.tile(names[subset], len(rows)),
+                "label": label,
+                "support": scores.ravel(),
+                "weight": 1 / size,
+                "prediction": self.labels_from(scores.mean(axis=1)).repeat(size),
+            }
+            parts.append(pd.DataFrame(columns))
+        return pd.concat(parts).sort_values("row", kind="stable")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
+        tags.target_tags.multi_output, tags.target_tags.single_output = True, False
+        return tags
+
+
+def as_marks(y: Any) -> Array:
+    marks = np.asarray(y.toarray() if sparse.issparse(y) else y)
+    if (
+        marks.ndim != 2
+        or not marks.size
+        or pd.isna(marks).any()
+        or not np.isin(marks, (0, 1)).all()
+    ):
+        raise ValueError(
+            "y must be rows by labels, of 0 and 1. scikit-learn's MultiLabelBinarizer makes that "
+            "from lists of labels."
+        )
+    return marks.astype(np.int32)

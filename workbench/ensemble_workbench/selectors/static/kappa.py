@@ -1,0 +1,56 @@
+"""Kappa pruning (Margineantu & Dietterich 1997)."""
+
+import numpy as np
+
+from ...analysis.pairwise import disagreement
+from ...core.outputs import HeldOut
+from ...core.parts import check_count, parameters
+from ...core.roles import TIED
+from ...core.run import Run
+from ...kernels.jit import Array
+from ...search.criterion import marked
+from ...search.order import ranked
+from ...search.trace import Trace
+from .base import Search, record_of
+
+
+@parameters
+class KappaPruning(Search):
+    """Take pairs of members, from the lowest Cohen's kappa up, until `n` members are held.
+
+    `kappa_` is members by members; with `accuracy_` it draws the kappa-error diagram. `trace_` has
+    the kappa of each pair that brought a member.
+
+    Parameters
+    ----------
+    n : how many to keep, at least 2; None for a quarter of the pool.
+    """
+
+    n: int | None = None
+
+    def explore(self, held: HeldOut, run: Run) -> Trace:
+        size = len(held.names)
+        n = max(size // 4, 2) if self.n is None else check_count("n", self.n, 2)
+        self.kappa_, self.accuracy_ = cohen_kappa(held), held.accuracy
+        pairs = np.column_stack(np.triu_indices(size, int(size > 1)))
+        kept: list[int] = []
+        kappas, path = [], []
+        for pair in pairs[ranked(self.kappa_[*pairs.T])]:
+            if fresh := [t for t in pair if t not in kept]:
+                kept += [fresh[i] for i in ranked(-self.accuracy_[fresh])][: n - len(kept)]
+                kappas.append(self.kappa_[*pair])
+                path.append(kept.copy())
+                if len(kept) >= min(n, size):
+                    break
+        return Trace.of("pair", "kappa", kappas, marked(path, size))
+
+
+def cohen_kappa(held: HeldOut) -> Array:
+    """Members by members: agreement on labels beyond chance; 1 where chance explains it all."""
+    record = record_of(held)
+    differ = disagreement(record, on="labels", matrix=True).to_numpy()
+    shares = np.array(
+        [np.bincount(said, record.row_shares, len(held.classes)) for said in held.votes.T]
+    )
+    by_chance = 1 - shares @ shares.T
+    return 1 - differ / np.where(by_chance > 100 * TIED, by_chance, np.inf)

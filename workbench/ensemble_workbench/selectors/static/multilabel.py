@@ -1,0 +1,134 @@
+"""Members that score several labels. A sample's `y` is rows by labels here."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.multioutput import MultiOutputClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from ...core.fitted import Fitted
+from ...core.members import Members
+from ...core.roles import Pool
+from ...core.routing import fit_params, weight_params
+from ...core.run import Run, checkpoint
+from ...core.sample import Sample
+from ...core.splits import inner_folds
+from ...core.training import seeded
+from ...data.rows import Rows
+from ...kernels.jit import Array
+from ...pools import Mixed
+from .label_subsets import Label
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LabelByLabel:
+    """A pool trained once for each label, so that each label keeps only the models it uses."""
+
+    by_label: list[Members]
+    names: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, pool: Pool, sample: Sample, run: Run) -> tuple[Self, list[Label]]:
+        by_label, records = [], []
+        for column in sample.y.T:
+            binary = pool.prepare(replace(sample, y=column.copy(), classes=np.arange(2)))
+            members, held = pool.fit_held_out(binary, run)
+            by_label.append(members)
+            records.append(held)
+        # A boosted pool may stop early on one label, whose last member then fills its places.
+        names = max((members.names for members in by_label), key=len)
+        places = [np.arange(len(names)).clip(max=len(members) - 1) for members in by_label]
+        labels = [
+            Label(held.proba[:, own, 1], held.sample.y, held.sample.weight)
+            for held, own in zip(records, places, strict=True)
+        ]
+        filled = [members.select(own) for members, own in zip(by_label, places, strict=True)]
+        return cls(filled, names), labels
+
+    def select(self, subsets: Array) -> Self:
+        kept = zip(self.by_label, subsets, strict=True)
+        return replace(self, by_label=[one.select(np.flatnonzero(own)) for one, own in kept])
+
+    def scores(self, rows: Rows) -> list[Array]:
+        """For each label, rows by its members."""
+        return [members.outputs(rows).proba[:, :, 1] for members in self.by_label]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Together:
+    """Estimators that each learn all the labels at once, from the table as it was given."""
+
+    estimators: list[Any]
+    names: tuple[str, ...]
+    subsets: Array  # labels by estimators
+
+    @classmethod
+    def fit(cls, pool: Pool, sample: Sample, run: Run) -> tuple[Self, list[Label]]:
+        assert isinstance(pool, Mixed)
+        named, held, rest = pool.named(), sample, sample
+        if pool.learner_names():
+            unlabelled = replace(sample, y=np.zeros(len(sample), np.int32))
+            # The base class's step notes time order; the mixed pool's own would look for classes.
+            unlabelled = Pool.prepare(pool, unlabelled)
+            train, test = inner_folds(unlabelled, pool.cv, run.branch("split").seed)[-1]
+            rest, held = sample.take(train), sample.take(test)
+        estimators = run.map(lambda name: _trained(named[name], rest, run, name), list(named))
+        members = cls(estimators, tuple(named), np.ones((sample.y.shape[1], len(named)), bool))
+        scores = zip(members.scores(held.rows), held.y.T, strict=True)
+        return members, [Label(said, truth, held.weight) for said, truth in scores]
+
+    def select(self, subsets: Array) -> Self:
+        used = np.flatnonzero(subsets.any(axis=0))
+        names = tuple(self.names[t] for t in used)
+        return type(self)([self.estimators[t] for t in used], names, subsets[:, used])
+
+    def scores(self, rows: Rows) -> list[Array]:
+        """For each label, rows by its members."""
+        said = [_scores(one, rows) for one in self.estimators]
+        for name, scores in zip(self.names, said, strict=True):
+            if scores.shape != (len(rows), len(self.subsets)) or not np.isfinite(scores).all():
+                raise ValueError(f"Member {name!r} does not score {len(self.subsets)} labels.")
+        stacked = np.stack(said, axis=1)
+        return [stacked[:, subset, i] for i, subset in enumerate(self.subsets)]
+
+
+def has_multilabel_members(pool: Pool) -> bool:
+    return isinstance(pool, Mixed) and any(
+        isinstance(one, Fitted) or _is_multilabel(one) for one in pool.named().values()
+    )
+
+
+def _is_multilabel(learner: Any) -> bool:
+    last = learner[-1] if isinstance(learner, Pipeline) else learner
+    if not hasattr(last, "__sklearn_tags__"):
+        return False
+    tags = get_tags(last)
+    return bool(tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", 0))
+
+
+def _trained(learner: Any, sample: Sample, run: Run, name: str) -> Any:
+    checkpoint()
+    if isinstance(learner, Fitted):
+        return learner.estimator
+    run = run.branch(name)
+    if sample.is_weighted and not weight_params(learner):
+        sample = sample.repeated(sample.draw(run.generator()))
+    estimator, params = clone(seeded(learner, run.seed)), fit_params(learner, sample, name)
+    if not _is_multilabel(learner):
+        estimator = MultiOutputClassifier(estimator)
+    return estimator.fit(sample.rows.table.copy(), sample.y, **params)
+
+
+def _scores(estimator: Any, rows: Rows) -> Array:
+    """Rows by labels. Some libraries give that, and others each label's two probabilities."""
+    table = rows.table.copy()  # in case the estimator works in place
+    if not hasattr(estimator, "predict_proba"):
+        return np.asarray(estimator.predict(table), np.float64)
+    proba = estimator.predict_proba(table)
+    if not isinstance(proba, list):
+        return np.asarray(proba)
+    known = zip(proba, estimator.classes_, strict=True)
+    return np.column_stack([own @ (np.asarray(classes) == 1) for own, classes in known])

@@ -1,0 +1,21 @@
+"""Pools that judge their own candidates on rows which they set aside."""
+
+from dataclasses import dataclass
+
+from ...core.members import Members
+from ...core.roles import Pool
+from ...core.run import Run
+from ...core.sample import Sample
+from ...core.splits import inner_folds
+from ...search.trace import Trace
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Searched(Members):
+    trace_: Trace
+
+
+def set_aside(pool: Pool, sample: Sample, run: Run) -> tuple[Sample, Sample]:
+    """The training and the validation rows: the last fold of the pool's `cv`."""
+    train, test = inner_folds(sample, pool.cv, run.branch("split").seed)[-1]
+    return sample.take(train), sample.take(test).used()

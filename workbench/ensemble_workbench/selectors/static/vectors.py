@@ -1,0 +1,50 @@
+"""Members as vectors: all their probabilities on the record, end to end."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.outputs import HeldOut
+from ...core.roles import TIED
+from ...core.run import checkpoint
+from ...data.limits import require_memory
+from ...kernels.deviations import deviations
+from ...kernels.jit import Array, read_only
+
+BLOCK_CELLS = 1 << 17  # 1 MB, which stays in the cache
+
+
+def blocks(held: HeldOut) -> Iterator[tuple[slice, Array]]:
+    """Some rows and their probabilities at a time, so that all are never held at once."""
+    size = max(16, BLOCK_CELLS // (len(held.names) * len(held.classes)))
+    for start in range(0, held.n_rows, size):
+        checkpoint()
+        rows = slice(start, start + size)
+        yield rows, np.ascontiguousarray(held.proba[rows])
+
+
+def products(held: HeldOut, from_truth: bool) -> tuple[Array, Array]:
+    """The vectors' inner products as a mean over rows, and each member's mean probability for the
+    true class. The vectors start from the one-hot truth, or else from the first member."""
+    n, y = len(held.names), held.sample.y
+    require_memory(32 * n**2, f"Comparing {n:,} members in pairs", "Use fewer.")
+    share = held.sample.weight / held.sample.weight.sum()
+    inner, support, one_hot = np.zeros((n, n)), np.zeros(n), np.eye(len(held.classes))
+    for rows, proba in blocks(held):
+        origin = one_hot[y[rows]] if from_truth else proba[:, 0].copy()
+        lines = deviations(read_only(proba), origin, np.sqrt(share[rows]))
+        inner += lines.T @ lines
+        support += share[rows] @ proba[np.arange(len(proba)), :, y[rows]]
+    return inner, support
+
+
+def as_points(inner: Array) -> tuple[Array, int]:
+    """Members by principal axes, as far apart as the vectors are; and how many are distinct."""
+    own = np.diag(inner)
+    twin = (own + own[:, None] - 2 * inner <= TIED).argmax(axis=1)
+    means = inner.mean(axis=0)
+    spreads, axes = np.linalg.eigh(inner - means - means[:, None] + means.mean())
+    n_axes = max(np.count_nonzero(spreads > TIED / 100), 1)
+    points = (axes * np.sqrt(spreads.clip(0)))[:, ::-1][:, :n_axes]
+    # Equal members must be equal points, whatever the rounding.
+    return points[twin], len(np.unique(twin))
