@@ -14,6 +14,7 @@ from ...pools import Mixed
 
 EFFICIENT = 1 - 1e-6
 ROUNDING = 1e-9  # of a sum of row weights
+PRICE_ATTEMPTS = 60
 BATCH_CELLS = 20_000  # small programmes are solved as one, since each call has a fixed cost
 
 
@@ -76,16 +77,28 @@ def efficiency(inputs: Array, outputs: Array) -> tuple[Array, Array]:
     n_inputs = inputs.shape[1]
     no_worse = np.array([(costs <= unit + ROUNDING).all(axis=1) for unit in costs])
     dominated = (no_worse & ~no_worse.T).any(axis=1)
-    # No mixture can undercut the least of an input, or match a lone largest output.
-    least = costs <= costs.min(axis=0)
-    settled = least[:, :n_inputs].any(axis=1) | least[:, least.sum(axis=0) == 1].any(axis=1)
-    theta, unsettled, rivals = np.ones(len(costs)), np.flatnonzero(~settled), costs[~dominated]
+    theta, unsettled, rivals = np.ones(len(costs)), _unproven(costs), costs[~dominated]
     size = max(BATCH_CELLS // rivals.size, 1)
     for start in range(0, len(unsettled), size):
         checkpoint()
         batch = unsettled[start : start + size]
         theta[batch] = _least_thetas(costs[batch], rivals, n_inputs)
     return theta[twin], dominated[twin]
+
+
+def _unproven(costs: Array) -> Array:
+    """The units that may be inefficient, and so need a linear programme.
+
+    One that is the cheapest under some positive prices is efficient. Each unit looks for such
+    prices, by raising them where the unit that undercuts it is dearer.
+    """
+    scaled = (costs - costs.mean(axis=0)) / costs.std(axis=0).clip(1)
+    units, log_prices = np.arange(len(costs)), np.zeros_like(scaled)
+    for attempt in range(1, PRICE_ATTEMPTS + 1):
+        cheapest = (np.exp(log_prices.clip(-6, 6)) @ scaled.T).argmin(axis=1)
+        log_prices += (scaled[cheapest] - scaled[units]) / (2 * attempt**0.5)
+        units, log_prices = units[cheapest != units], log_prices[cheapest != units]
+    return units
 
 
 def _least_thetas(units: Array, rivals: Array, n_inputs: int) -> Array:
