@@ -29,7 +29,9 @@ def tabulate(models: dict[str, Any], tables: list[str], n_repeats: int) -> None:
         for seed, (train, test) in enumerate(folds):
             for id, model in models.items():
                 model.set_params(random_state=seed).fit(X.iloc[train], y.iloc[train])
-                lines.append((id, name, 100 * model.score(X.iloc[test], y.iloc[test]), len(model.members_)))
+                lines.append(
+                    (id, name, 100 * model.score(X.iloc[test], y.iloc[test]), len(model.members_))
+                )
     runs = pd.DataFrame(lines, columns=["method", "table", "accuracy", "members"])
     table = runs.pivot_table("accuracy", "method", "table", sort=False)
     means = runs.groupby("method", sort=False)[["accuracy", "members"]].mean()

@@ -21,7 +21,9 @@ N_ROWS = 5_000
 SELECTORS = [
     one.id
     for one in entries().values()
-    if one.family == "static" and one.role == "selector" and not one.id.startswith("cluster-select-")
+    if one.family == "static"
+    and one.role == "selector"
+    and not one.id.startswith("cluster-select-")
 ]
 
 

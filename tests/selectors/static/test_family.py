@@ -92,3 +92,17 @@ def test_it_selects_among_predictions_made_elsewhere(id):
 def test_a_bad_setting_is_named(id, name, value):
     with pytest.raises(ValueError, match=f"^{name} must|No metric is called"):
         small(id, **{name: value}).fit(*blobs())
+
+
+@pytest.mark.parametrize("id", ["n-best", "forward-search", "ga-selection", "giacinto-roli"])
+def test_boosted_members_vote_as_they_were_scored(id, vehicle):
+    X, y = vehicle[:2]
+    pool = ew.pools.AdaBoost(max_depth=3, cv=[(np.arange(300), np.arange(300, 600))])
+    model = small(id, pool=pool, n_members=25).fit(X, y)
+    error = model.trace_.scores[model.trace_.chosen]
+    assert 1 - model.score(X[300:], y[300:]) == pytest.approx(error)
+
+
+def test_kappa_pruning_keeps_the_boosted_weights(vehicle):
+    model = small("kappa-pruning", pool=ew.pools.AdaBoost(max_depth=3)).fit(*vehicle[:2])
+    assert model.explain(vehicle[2][:1]).weight.nunique() == len(model.members_)

@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import BaggingClassifier
-from sklearn.metrics import accuracy_score, balanced_accuracy_score, cohen_kappa_score, log_loss
+from sklearn.metrics import (
+    accuracy_score,
+    balanced_accuracy_score,
+    cohen_kappa_score,
+    f1_score,
+    log_loss,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -137,6 +143,7 @@ class TestCaruana:
     LOSSES = {
         "squared-error": lambda y, p, w: np.average(((p - np.eye(3)[y]) ** 2).sum(1), weights=w),
         "neg_log_loss": lambda y, p, w: log_loss(y, p, sample_weight=w),
+        "f1_macro": lambda y, p, w: -f1_score(y, p.argmax(1), average="macro", sample_weight=w),
         "accuracy": lambda y, p, w: -accuracy_score(y, p.argmax(axis=1), sample_weight=w),
     }
 

@@ -148,6 +148,10 @@ class OverFailures(OnRecord):
     def _words(self) -> Array:
         return as_words(self.record.wrong)
 
+    @cached_property
+    def _lines(self) -> Array:
+        return np.ascontiguousarray(self.record.wrong.T, np.float64)
+
     def _measure(self, sizes: Any, mean: Callable[[Array], Array], levels: Array) -> Array:
         formula = MEASURES[self.name].formula
         assert formula is not None
@@ -164,17 +168,22 @@ class OverFailures(OnRecord):
         return self._measure(sizes, mean, np.arange(most + 1.0))[:, 0]
 
     def moves(self, subset: Array, candidates: Array, sign: int, paired: bool) -> Array:
-        weight, wrong = self.record.row_shares, self.record.wrong[:, candidates]
+        weight = self.record.row_shares
         f = np.bitwise_count(self._words & as_words(subset[None])).sum(axis=1, dtype=np.float64)
 
         def mean(values: Array) -> Array:
             """From each row's values if none, one or both of the movers fail on it."""
-            none, one, both = values * weight
-            means = none.sum() + _of_moves(np.add, np.einsum("n,nt->t", one - none, wrong), paired)
-            if paired:
-                rows = np.flatnonzero(np.diff(values * 1.0, 2, axis=0)[0])
-                means += together(wrong[rows], wrong[rows], (both - 2 * one + none)[rows])
-            return means
+            none, one, both = values * 1.0
+            alone = (self._lines @ (weight * (one - none)))[candidates]
+            means = weight @ none + _of_moves(np.add, alone, paired)
+            bend = both - 2 * one + none
+            if not paired:
+                return means
+            if not np.ptp(bend):  # most formulas are quadratic in f
+                return means + bend[0] * self.record.pair_shares[1][candidates][:, candidates]
+            rows = (bend != 0) & (self.record.failures > 1)
+            wrong = self.record.wrong[rows][:, candidates]
+            return means + together(wrong, wrong, (weight * bend)[rows])
 
         levels = f + sign * np.arange(3)[:, None]
         return self._measure(_size_after(subset, sign, paired), mean, levels)

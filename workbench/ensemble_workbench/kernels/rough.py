@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, kernel, step
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -44,31 +44,56 @@ def pure_weight(first: Array, y: Array, weight: Array) -> float:
     return total
 
 
-@kernel
-def nearest_strangers(proba: Array, y: Array, members: Array, hints: Array) -> Array:
-    """Each row's distance to the nearest row of another class, or 1 if there is none.
+@step
+def _distance(proba: Array, member: int, row: int, other: int) -> float:
+    apart = 0.0
+    for c in range(proba.shape[2]):
+        apart += abs(proba[row, member, c] - proba[other, member, c])
+    return apart / 2
 
-    A distance is the largest over the members of half the L1 distance. `hints` holds each row's
-    nearest from the last call, and is tried first, so that most others are given up early.
-    """
-    nearest = np.ones(len(y))
-    for row in range(len(y)):
-        least, hint = 2.0, hints[row]
-        for turn in range(-1, len(y)):
-            other = hint if turn < 0 else turn
-            if y[other] == y[row]:
+
+@kernel
+def find_separators(proba: Array, y: Array) -> tuple[Array, Array]:
+    """Each row's distance under the whole pool to the nearest of another class, which no subset
+    can pass; and rows by rows by words, the members that alone hold the two that far apart."""
+    n, n_members = proba.shape[:2]
+    ceilings, apart = np.ones(n), np.zeros((n, n_members))
+    separators = np.zeros((n, n, (n_members + 63) // 64), np.uint64)
+    for row in range(n):
+        for other in range(n):
+            for member in range(n_members):
+                alike = y[other] == y[row]
+                apart[other, member] = 1 if alike else _distance(proba, member, row, other)
+            ceilings[row] = min(ceilings[row], apart[other].max())
+        for other in range(n):
+            for member in range(n_members):
+                bit = np.uint64(apart[other, member] >= ceilings[row]) << np.uint64(member & 63)
+                separators[row, other, member >> 6] |= bit
+    return ceilings, separators
+
+
+@kernel
+def nearest_strangers(
+    proba: Array, ceilings: Array, separators: Array, members: Array, words: Array
+) -> Array:
+    """Each row's distance to the nearest of another class, where a distance is the largest over
+    the members. They are given both as positions and as words."""
+    nearest = ceilings.copy()
+    for row in range(len(nearest)):
+        least, line = nearest[row], separators[row]
+        for other in range(len(line)):
+            held_apart = np.uint64(0)
+            for w in range(len(words)):
+                held_apart |= line[other, w] & words[w]
+            if held_apart:
                 continue
             largest = 0.0
             for member in members:
-                apart = 0.0
-                for c in range(proba.shape[2]):
-                    apart += abs(proba[member, row, c] - proba[member, other, c])
-                largest = max(largest, apart)
+                largest = max(largest, _distance(proba, member, row, other))
                 if largest >= least:
                     break
-            if largest < least:
-                least, hints[row] = largest, other
-                if not least:
-                    break
-        nearest[row] = least / 2
+            least = min(least, largest)
+            if not least:
+                break
+        nearest[row] = least
     return nearest

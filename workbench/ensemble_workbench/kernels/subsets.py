@@ -159,7 +159,7 @@ def move_losses(
             vote = unsigned(votes[row, unsigned(candidates[i])])
             voters[vote, unsigned(sizes[vote])] = i
             sizes[vote] += 1
-        usual, n_said = sizes.argmax(), 0
+        usual, n_said = int(sizes.argmax()), 0
         partner = usual if paired else -1
         base = _loss(_top_key(keys, leaders, usual, partner, change), truth, dissent)
         common += own * base

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.roles import TIED
 from ..core.run import checkpoint
+from ..data.limits import require_memory
 from ..kernels.jit import Array
 from .criterion import Criterion
 from .order import lowest
@@ -39,6 +40,9 @@ def best_move(criterion: Criterion, subset: Array, sign: int, paired: bool) -> t
     """The lowest score that one step can reach, and the subset that has it."""
     checkpoint()
     candidates = np.flatnonzero(subset != (sign > 0))
+    if paired:
+        n = len(candidates)
+        require_memory(48 * n**2, f"Scoring all pairs of {n:,} members", "Use fewer, or step=1.")
     scores = criterion.moves(subset, candidates, sign, paired)
     if paired:
         np.fill_diagonal(scores, np.inf)

@@ -27,7 +27,7 @@ def lowest(scores: Array) -> int:
 def fronts(scores: Array) -> Array:
     """For candidates by objectives: 0 if none dominates it, 1 if only those do, and so on."""
     places = np.array([levels(objective) for objective in scores.T])
-    no_worse = (places[:, :, None] <= places[:, None, :]).all(axis=0)
+    no_worse = (places[:, :, None] <= places[:, None, :]).min(axis=0)
     dominates = no_worse & ~no_worse.T
     above, front = dominates.sum(axis=0), np.full(len(scores), -1)
     while (left := front < 0).any():

@@ -63,7 +63,8 @@ class ASDM(WithLearner):
         half = ceil(len(sample.rows.schema.features) / 2)
         training, held = set_aside(self, sample, run)
         members: list[Member] = []
-        diversities, path, refused = [], [], set()
+        refused: set[bytes] = set()  # since the last admission, so not worth fitting again
+        diversities, path = [], []
         one_hot, share = np.eye(len(sample.classes)), held.weight / held.weight.sum()
         tally = blend = np.zeros((len(held), len(one_hot)))
         vote, error = np.full(len(held), -1), np.inf

@@ -102,8 +102,11 @@ def scorer_losses(held: HeldOut, scoring: Any) -> Losses:
     y, share = held.sample.y, held.sample.weight / held.sample.weight.sum()
 
     def loss(mean: Array) -> float:
-        if scoring == "accuracy":  # the scorer's checks take far longer than this
+        # A scorer's checks take far longer than the two usual metrics do.
+        if scoring == "accuracy":
             return -float(share @ (mean.argmax(axis=1) == y))
+        if scoring == "neg_log_loss":
+            return -float(share @ np.log(mean[np.arange(len(y)), y].clip(np.finfo(float).eps)))
         record = held.select(np.zeros(1, np.intp)).with_proba(mean.clip(0, 1)[:, None])
         return -rated(scoring, Answers.of_member(record, 0), held)
 

@@ -9,9 +9,9 @@ from ...core.parts import check_choice, check_count, check_share, parameters
 from ...core.roles import TIED
 from ...core.run import Run
 from ...core.sample import Sample
-from ...data.limits import require_rows
+from ...data.limits import require_memory, require_rows
 from ...kernels.jit import Array
-from ...kernels.rough import first_alike, nearest_strangers, pure_weight
+from ...kernels.rough import find_separators, first_alike, nearest_strangers, pure_weight
 from ...kernels.subsets import as_words
 from ...search.harmony import improvise
 from ...search.trace import Trace
@@ -87,11 +87,17 @@ def crisp_dependency(held: HeldOut) -> Callable[[Array], float]:
 
 def soft_dependency(held: HeldOut) -> Callable[[Array], float]:
     """The mean distance from a row to the nearest of another class (Jensen & Shen 2009)."""
-    proba = held.proba.transpose(1, 0, 2).copy()
-    y, hints = held.sample.y.astype(np.intp), np.zeros(held.n_rows, np.intp)
+    require_memory(
+        8 * held.n_rows**2 * -(-len(held.names) // 64),
+        f"Comparing {held.n_rows:,} rows in pairs",
+        "Use fewer rows or members, or soft=False.",
+    )
+    proba = held.proba.copy()
+    bounds = find_separators(proba, held.sample.y.astype(np.intp))
 
     def dependency(subset: Array) -> float:
-        nearest = nearest_strangers(proba, y, np.flatnonzero(subset), hints)
+        members, words = np.flatnonzero(subset), as_words(subset[None])[0]
+        nearest = nearest_strangers(proba, *bounds, members, words)
         return float(np.average(nearest, weights=held.sample.weight))
 
     return dependency

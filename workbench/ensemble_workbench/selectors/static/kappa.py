@@ -19,7 +19,7 @@ class KappaPruning(Search):
     """Take pairs of members, from the lowest Cohen's kappa up, until `n` members are held.
 
     `kappa_` is members by members; with `accuracy_` it draws the kappa-error diagram. `trace_` has
-    the kappa of each pair that brought a member.
+    the kappa of each pair that brought a member. Boosted members keep their weights.
 
     Parameters
     ----------
@@ -27,6 +27,7 @@ class KappaPruning(Search):
     """
 
     n: int | None = None
+    keeps_pool_weights = True
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
         size = len(held.names)

@@ -67,7 +67,7 @@ class LabelSearch:
                 while (better := self._better(subsets[i], [label], others)) is not None:
                     subsets[i], counts[i] = better, label.counts(better[None])[0]
                     scores.append(f_measure(counts, self.average))
-                    in_use.append(subsets.any(axis=0))
+                    in_use.append(subsets.max(axis=0))
         return subsets, Trace.of("move", f"{self.average} F", scores, in_use, higher_is_better=True)
 
     def _counts(self, subsets: Array) -> Array:

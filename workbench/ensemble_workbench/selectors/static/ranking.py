@@ -121,7 +121,7 @@ class BestPerType(StaticSelector):
         ]
 
     def select(self, held: HeldOut, run: Run) -> Array:
-        types = vars(self).pop("_met", None)
+        types = self.__dict__.pop("_met", None)
         if self.types is not None:
             types = self.types
         if isinstance(types, Mapping) and set(types) >= set(held.names):
