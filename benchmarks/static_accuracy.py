@@ -6,6 +6,8 @@ python -m benchmarks.static_accuracy trees|networks  cluster-and-select, as its 
 
 import sys
 import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -20,15 +22,17 @@ TABLES = ["sonar", "ionosphere", "bupa", "saheart", "glass", "vehicle", "yeast",
 THEIR_TABLES = ["iris", "wine", "yeast", "saheart", "wisconsin", "bupa", "glass", "ionosphere"]
 
 
-def tabulate(models: dict[str, Any], tables: list[str], n_repeats: int) -> None:
+Fits = Iterator[tuple[str, Any]]
+
+
+def tabulate(fit_all: Callable[[Any, Any, int], Fits], tables: list[str], n_repeats: int) -> None:
     """Mean test accuracy and size over stratified 4-fold cross-validation."""
     lines = []
     for name in tables:
         X, y = ew.load_dataset(name)
         folds = RepeatedStratifiedKFold(n_splits=4, n_repeats=n_repeats, random_state=0).split(X, y)
         for seed, (train, test) in enumerate(folds):
-            for id, model in models.items():
-                model.set_params(random_state=seed).fit(X.iloc[train], y.iloc[train])
+            for id, model in fit_all(X.iloc[train], y.iloc[train], seed):
                 lines.append(
                     (id, name, 100 * model.score(X.iloc[test], y.iloc[test]), len(model.members_))
                 )
@@ -38,29 +42,30 @@ def tabulate(models: dict[str, Any], tables: list[str], n_repeats: int) -> None:
     print(table.join(means).round(1).to_string())
 
 
-def defaults() -> None:
+def defaults(X: Any, y: Any, seed: int) -> Fits:
     ids = ew.catalog().query("family == 'static' and kind == 'classifier'").index
-    models = {id: ew.make(id) for id in ["bagging", *ids] if not id.startswith("cluster-select-")}
-    models["all 50, on two thirds"] = ew.make("n-best", n=1.0)
-    tabulate(models, TABLES, 2)
+    for id in ["bagging", *ids]:
+        if not id.startswith("cluster-select-"):
+            yield id, ew.make(id, random_state=seed).fit(X, y)
+    yield "all 50, on two thirds", ew.make("n-best", n=1.0, random_state=seed).fit(X, y)
 
 
-def cluster_and_select(learner: Any, n_repeats: int) -> None:
-    models = {}
+def cluster_and_select(learner: Any, X: Any, y: Any, seed: int) -> Fits:
     for name, kind in {"bagged": ew.pools.Subsampling, "arced": ew.pools.ArcX4}.items():
-        pool = kind(learner, n_members=151, rate=0.3)
-        models[f"{name}, all"] = ew.Ensemble(pool=pool)
+        whole = ew.Ensemble(pool=kind(learner, n_members=151, rate=0.3), random_state=seed)
+        yield f"{name}, all", whole.fit(X, y)
         for picker in ("accurate", "center", "random"):
-            models[f"{name}, {picker}"] = ew.make("cluster-select", pool=pool, picker=picker)
-    tabulate(models, THEIR_TABLES, n_repeats)
+            pool = ew.pools.Prefit(whole)
+            model = ew.make("cluster-select", pool=pool, picker=picker, random_state=seed)
+            yield f"{name}, {picker}", model.fit(X, y)
 
 
 if __name__ == "__main__":
     banner()
     warnings.simplefilter("ignore")  # some classes have fewer rows than there are folds
     if sys.argv[1:] == ["trees"]:
-        cluster_and_select(ew.learners.Tree(), 2)
+        tabulate(partial(cluster_and_select, ew.learners.Tree()), THEIR_TABLES, 2)
     elif sys.argv[1:] == ["networks"]:
-        cluster_and_select(ew.learners.Network(), 1)
+        tabulate(partial(cluster_and_select, ew.learners.Network()), THEIR_TABLES, 1)
     else:
-        defaults()
+        tabulate(defaults, TABLES, 2)
