@@ -19,6 +19,7 @@ from .pairwise import (
     product_moment,
     q_statistic,
 )
+from .reject import reject_curve
 from .trees import tree_distance
 from .whole import (
     coincident_failure,
@@ -58,6 +59,7 @@ __all__ = [
     "oracle",
     "product_moment",
     "q_statistic",
+    "reject_curve",
     "selection_criteria",
     "simulate_jury",
     "tree_distance",

@@ -20,7 +20,7 @@ def blocks(held: HeldOut) -> Iterator[tuple[slice, Array]]:
     for start in range(0, held.n_rows, size):
         checkpoint()
         rows = slice(start, start + size)
-        yield rows, np.ascontiguousarray(held.proba[rows])
+        yield rows, np.ascontiguousarray(held.proba_block(rows))
 
 
 def products(held: HeldOut, from_truth: bool) -> tuple[Array, Array]:
