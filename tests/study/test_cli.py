@@ -96,7 +96,7 @@ def test_a_headerless_file_whose_columns_have_shifted_is_refused(table):
 
 
 def test_time_ordered_reaches_the_saved_model():
-    run("fit t.csv --target Churn --time-ordered --method knora-e -o m.ew")
+    run("fit t.csv --target Churn --time-ordered --method knora-u -o m.ew")
     assert ew.load("m.ew").selector_.region_.row_numbers_.tolist() == list(range(113, 150))
 
 

@@ -1,6 +1,19 @@
 """The Jupyter face of Ensemble Workbench."""
 
-from .charts import dot_plot, line_plot
+from .charts import (
+    bar_plot,
+    dot_plot,
+    heat_map,
+    interval_plot,
+    line_plot,
+    region_plot,
+    scatter_plot,
+    trace_plot,
+)
+from .model.spec import Spec, Step
 from .workbench import Workbench
 
-__all__ = ["Workbench", "dot_plot", "line_plot"]
+__all__ = [
+    "Spec", "Step", "Workbench", "bar_plot", "dot_plot", "heat_map", "interval_plot", "line_plot",
+    "region_plot", "scatter_plot", "trace_plot",
+]  # fmt: skip

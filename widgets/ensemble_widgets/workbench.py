@@ -1,66 +1,162 @@
-"""The workbench: controls on the left, and their results on the right."""
+"""The workbench: the current ensemble on top, and one panel about it below."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from html import escape
+from os import PathLike
+from pathlib import Path
+from time import monotonic
 from typing import Any, Self
 
 import ipywidgets as w
 
+from ensemble_workbench.core.parts import check_choice
+from ensemble_workbench.core.threads import one_blas_thread
+from ensemble_workbench.study.files import write_atomically
 from ensemble_workbench.study.result import Comparison
 
-from .controls import Controls
-from .engine import Engine
-from .results import Results
-from .state import OWN_DATA, Spec
-from .style import CSS
+from .controls.chain import Chain
+from .controls.fields import Send
+from .controls.form import Form
+from .controls.toolbar import Status, Toolbar
+from .draw.canvas import Canvas
+from .draw.closing import close_all
+from .draw.markup import Html
+from .draw.picture import picture
+from .draw.plot import Plot
+from .model import exports
+from .model.assembly import check_methods
+from .model.engine import Engine, Final
+from .model.experiment import MOST_BYTES, from_json
+from .model.menu import Menu
+from .model.scene import CURRENT, Scene
+from .model.spec import FILE, OWN_DATA, Design, Focus, Spec, vars_of
+from .model.tables import BUNDLED, Tables
+from .panels import PANELS
+from .style import stylesheet
 from .worker import Worker
+
+MOST_UNDONE = 200
+QUIET_SECONDS = 0.3  # work that ends sooner does not say how far it is
 
 
 class Workbench(w.VBox):
-    """Compare ensembles by pointing and clicking.
+    """Build, inspect and compare ensembles by pointing and clicking.
 
-    `Workbench()` starts on the vehicle data, `Workbench(X, y)` on your own table, and
-    `Workbench("file.csv", "target")` on a file. Keywords set the controls: `data`, `pool`,
-    `n_members`, `k` and `methods`.
+    `Workbench()` starts on the vehicle data. `Workbench(X, y)` takes your own table,
+    `Workbench(table, "target")` one with its target in it, and `Workbench("file.csv", "target")` a
+    file; with no target, it is the last column. Keywords set any field of `spec`.
 
-    From Python, `spec` holds the settings, `update` changes them, `wait` blocks until the work is
-    done, and `result` is then what `ew.compare` would return without its yardsticks.
+    Parameters
+    ----------
+    panels : the names of the panels to offer; one name shows that panel alone.
+    own : your own classifiers, pools, selectors or combiners by name, as for `add_method`.
     """
 
     def __init__(
-        self, X: Any = None, y: Any = None, *, groups: Any = None, **settings: Any
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        panels: str | Iterable[str] = tuple(PANELS),
+        own: Mapping[str, Any] | None = None,
+        **settings: Any,
     ) -> None:
-        self._worker = Worker()
+        self._worker, self._menu = Worker(), Menu()
         super().__init__()
-        self._engine = engine = Engine(X, y, groups)
-        columns = [] if engine.table is None else list(engine.table.columns)
-        own_name = engine.file.name if engine.file else None if X is None else "Your table"
-        self.spec = Spec() if X is None else Spec(data=OWN_DATA, target=engine.target)
-        self.result: Comparison | None = None
+        self._panels = [panels] if isinstance(panels, str) else list(panels)
+        for name in self._panels or [None]:
+            check_choice("Each panel", name, PANELS)
+        for name, method in (own or {}).items():
+            self._menu.add(name, method)
+        tables, start = _starting_point(X, y, groups)
+        self._engine = Engine(tables)
+        first = "compare" if "methods" in settings else "pool" if X is None else "data"
+        start["panel"] = first if first in self._panels else self._panels[0]
+        self._spec = self._checked(Spec().changed(**start | settings))
+        self._undone: list[Spec] = []
+        self._done: list[Spec] = []
         self.error: Exception | None = None
 
-        self.controls, self.results = Controls(own_name, columns, self._run), Results()
-        self.about, self.status = w.HTML(), w.HTML(layout={"flex": "1 1 auto"})
-        self.progress = w.FloatProgress(max=1, layout={"flex": "0 0 160px"})
-        self.button = w.Button(description="Cancel", layout={"flex": "0 0 96px"})
-        self.button.on_click(self._pressed)
-        line = w.HBox(
-            [self.status, self.progress, self.button],
-            layout={"align_items": "center", "min_height": "34px"},
-        )
-        right = w.VBox(
-            [self.about, line, self.results], layout={"flex": "1 1 420px", "min_width": "0"}
-        )
-        self.children = [w.HTML(CSS, layout={"display": "none"}), w.HBox([self.controls, right])]
+        self.chain = Chain(self._menu, tables.own is not None, self._changed)
+        titles = {name: PANELS[name].TITLE for name in self._panels}
+        self.toolbar, self.status = Toolbar(titles, self._menu, self._act), Status(self._act)
+        self.form, self.canvas = Form(self._changed).add_class("ew-side"), Canvas(self._act)
+        self._downloads = Html(layout={"display": "none"})
+        main = w.HBox([self.form, self.canvas]).add_class("ew-main")
+        self.children = [stylesheet(), self.chain, self.toolbar, self.status, main, self._downloads]
         self.add_class("ew")
-        self.update(**settings)
+        self.refresh()
+
+    @property
+    def spec(self) -> Spec:
+        """Every choice, as one immutable value. Assign another to go there."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: Spec) -> None:
+        spec = self._checked(spec.changed(**vars_of(spec, Spec)))
+        if spec != replace(self._spec, **vars_of(spec, Focus)):
+            self._done, self._undone = [*self._done[-MOST_UNDONE:], self._spec], []
+        self._go_to(spec)
 
     def update(self, **settings: Any) -> None:
-        """Change some controls, as the mouse would."""
-        spec = replace(self.spec, **settings)
-        spec = replace(spec, methods=tuple(spec.methods))
-        self.controls.check(spec)
-        self._run(spec)
+        """Change some fields of `spec`, as the mouse would."""
+        self.spec = self._spec.changed(**settings)
+
+    def undo(self) -> None:
+        self._step(self._done, self._undone)
+
+    def redo(self) -> None:
+        self._step(self._undone, self._done)
+
+    def add_method(self, name: str, method: Any) -> None:
+        """Offer your own classifier, pool, selector or combiner in the menus."""
+        self._menu.add(name, method)
+        self.refresh()
+
+    def pin(self, name: str | None = None) -> None:
+        """Keep the current ensemble on the leaderboard."""
+        pinned = dict(self._spec.pinned)
+        if name is None:
+            title = self._scene().title()
+            names = (title if n == 1 else f"{title} ({n})" for n in range(1, len(pinned) + 2))
+            name = next(one for one in names if one not in pinned)
+        self.update(pinned=pinned | {name: self._spec.only(Design)})
+
+    def open(self, path: str | PathLike[str]) -> None:
+        """Go to an experiment that was exported."""
+        with Path(path).expanduser().open("rb") as file:
+            spec = from_json(file.read(MOST_BYTES + 1), repr(str(path)))
+        self.spec = spec if spec.panel in self._panels else replace(spec, panel=self._spec.panel)
+
+    def export(self, what: str, path: str | PathLike[str]) -> None:
+        """Write the "code", "model", "predictions", "report" or "experiment" to a file."""
+        check_choice("what", what, exports.EXPORTS)
+        write_atomically(path, self._ask(exports.EXPORTS[what].make))
+
+    @property
+    def model(self) -> Any:
+        """The current ensemble, not fitted."""
+        return self._scene().model
+
+    @property
+    def score(self) -> float:
+        """The current ensemble's mean over the folds."""
+        return float(self._ask(lambda scene: scene.score.scores.iloc[:, 0].mean()))
+
+    @property
+    def result(self) -> Comparison:
+        """What `ew.compare` gives for the ticked and pinned methods, on the working rows."""
+        return self._ask(
+            lambda s: s.engine.compare(s.source, s.rivals() or {CURRENT: s.model}, s.report)
+        )
+
+    def final_score(self) -> Final:
+        """Train on all the working rows, and score the test part."""
+        final = self._ask(_score_test_part)
+        self.refresh()
+        return final
 
     def wait(self, timeout: float | None = None) -> Self:
         """Block until the current work is done, and raise its error if it failed."""
@@ -70,60 +166,171 @@ class Workbench(w.VBox):
         return self
 
     def cancel(self) -> None:
-        self._worker.cancel()
-        if self.result is None and self.error is None:
-            self._say("Cancelled.", button="Run again")
+        with self._worker.lock:
+            self._worker.cancel()
+            if self.status.is_busy:
+                self.status.say("Cancelled.", offer="Run again")
 
     def close(self) -> None:
-        self._worker.close()
-        super().close()
+        if hasattr(self, "_worker"):
+            self._worker.close()
+        close_all(self)
 
-    def _run(self, spec: Spec) -> None:
-        self._worker.cancel()
-        self.spec, self.result, self.error = spec, None, None
-        self.controls.show(spec)
-        self.results.fade()
-        if not spec.methods:
-            self._say("Tick a method to see its score.")
-            return
-        self._show_progress(0, "Starting. The first run after installing takes a little longer.")
+    def refresh(self, task: Callable[[Scene], Any] | None = None) -> None:
+        """Bring the screen up to date, after doing `task` if one is given."""
+        with self._worker.lock:
+            self._worker.cancel()
+            self.error, spec, started = None, self._spec, monotonic()
+            self.chain.show(spec)
+            self.toolbar.show(spec.panel, bool(self._done), bool(self._undone))
+            for part in (self.canvas, self.chain.links["score"]):
+                part.add_class("ew-stale")
+            self.status.working(0, "Working…")
 
-        def work(report: Any) -> Comparison:
-            self.about.value = ""
-            about = self._engine.data(spec.data, spec.target).about
-            self.about.value = f"<div class='ew-about'>{escape(about)}</div>"
-            return self._engine.run(spec, report)
+            def work(show: Callable[..., None]) -> None:
+                def report(share: float, doing: str) -> None:
+                    if monotonic() > started + QUIET_SECONDS:
+                        show(self.status.working, share, doing)
 
-        self._worker.start(work, self._show_progress, self._show_result, self._show_error)
+                with one_blas_thread():
+                    self._draw(Scene(spec, self._menu, self._engine, report, self._act), task, show)
 
-    def _pressed(self, button: w.Button) -> None:
-        if button.description == "Cancel":
-            self.cancel()
-        else:
-            self._run(self.spec)
+            self._worker.start(work, self._show_error)
 
-    def _show_progress(self, share: float, doing: str) -> None:
-        self.progress.value = share
-        self._say(escape(doing), button="Cancel")
+    def _draw(self, scene: Scene, task: Any, show: Callable[..., None]) -> None:
+        """Each part that can be shown is, and then the first error is raised."""
+        panel, errors = PANELS[scene.spec.panel], []
 
-    def _show_result(self, result: Comparison) -> None:
-        self.results.show(result)
-        self.result = result
-        self._say(f"<b>Leaderboard</b>, by {len(result.folds)}-fold cross-validation")
+        def attempt(work: Callable[[], Any]) -> Any:
+            try:
+                return work()
+            except Exception as error:
+                errors.append(error)
+                return None
+
+        attempt(lambda: scene.data)
+        show(self.chain.describe, scene)
+        fields: list[Any] = []
+        attempt(lambda: fields.extend(panel.fields(scene)))  # keeps those before a failure
+        show(self.form.show, fields)
+        if early := getattr(panel, "NEEDS_NO_SCORE", False):
+            show(self._show_blocks, attempt(lambda: panel.blocks(scene)))
+        scored = not errors and attempt(lambda: scene.score) is not None
+        show(self.chain.show_score, scene if scored else None)
+        if task is not None:
+            attempt(lambda: task(scene))
+        if not early:
+            show(self._show_blocks, attempt(lambda: panel.blocks(scene)) if scored else None)
+        if errors:
+            raise errors[0]
+        show(self.status.say, panel.HINT)
+
+    def _show_blocks(self, blocks: Any) -> None:
+        self.canvas.show(blocks or [])
+        self.canvas.remove_class("ew-stale")
 
     def _show_error(self, error: Exception) -> None:
         self.error = error
-        self._say(f"<span class='ew-error'>{escape(str(error) or repr(error))}</span>")
+        self.status.say(str(error) or repr(error), "ew-error")
 
-    def _say(self, html: str, button: str | None = None) -> None:
-        self.status.value = html
-        self.button.description = button or ""
-        self.button.layout.display = None if button else "none"
-        self.progress.layout.display = None if button == "Cancel" else "none"
+    def _changed(self, send: Send, value: Any) -> None:
+        self._act(lambda: send(self._spec, value))
+
+    def _act(self, message: Any) -> None:
+        """A dict changes the specification. A list names an action, and gives its arguments."""
+        try:
+            message = message() if callable(message) else message
+            if isinstance(message, dict):
+                if message.get("panel", self._spec.panel) not in self._panels:
+                    del message["panel"]
+                self.update(**message)
+            else:
+                self._actions()[message[0]](*message[1:])
+        except Exception as error:  # a callback's traceback would go only to the log
+            self.refresh(lambda _, error=error: _raise(error))  # type: ignore[misc]
+
+    def _actions(self) -> dict[str, Callable[..., None]]:
+        def toggle(name: str, items: list[str]) -> None:
+            held = getattr(self._spec, name)
+            fewer = [item for item in held if item not in items]
+            self.update(**{name: fewer if set(items) <= set(held) else [*held, *items]})
+
+        def download(name: str, make: Callable[[Scene], bytes]) -> None:
+            self.refresh(lambda scene: self._downloads.download(name, make(scene)))
+
+        return {
+            "undo": self.undo,
+            "redo": self.redo,
+            "cancel": self.cancel,
+            "refresh": self.refresh,
+            "pin": self.pin,
+            "open": self.open,
+            "toggle": toggle,
+            "unpin": lambda name: self.update(
+                pinned=[p for p in self._spec.pinned if p[0] != name]
+            ),
+            "final": lambda: self.refresh(_score_test_part),
+            "export": lambda what: download(exports.EXPORTS[what].file, exports.EXPORTS[what].make),
+            "predict": lambda file: download(
+                f"{Path(file).stem}-predictions.csv", lambda scene: exports.for_file(scene, file)
+            ),
+        }
+
+    def _checked(self, spec: Spec) -> Spec:
+        own = [OWN_DATA] * (self._engine.tables.own is not None)
+        if spec.data == OWN_DATA and not own:
+            raise ValueError(
+                "This experiment ran on a table from Python. Give that to Workbench first."
+            )
+        check_choice("data", spec.data, [*own, FILE, *BUNDLED])
+        check_choice("panel", spec.panel, self._panels)
+        check_methods(spec, self._menu)
+        return spec
+
+    def _step(self, source: list[Spec], other: list[Spec]) -> None:
+        if source:
+            other.append(self._spec)
+            self._go_to(replace(source.pop(), panel=self._spec.panel))
+
+    def _go_to(self, spec: Spec) -> None:
+        self._spec = spec
+        self.refresh()
+
+    def _scene(self) -> Scene:
+        return Scene(self._spec, self._menu, self._engine, lambda *_: None, self._act)
+
+    def _ask(self, question: Callable[[Scene], Any]) -> Any:
+        return self._worker.call(question, self._scene())
 
     def __repr__(self) -> str:
-        return f"Workbench({self.spec.data!r})"
+        return f"Workbench({self._spec.data!r})"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
-        return bundle if self.result is None else bundle | self.results.chart.picture()
+        plots = [block for block in self.canvas.blocks if isinstance(block, Plot)]
+        if self.status.is_busy or self.error or not plots:
+            return bundle
+        return bundle | picture(plots[:4], f"{self._scene().title()}: {self.score:.1%}")
+
+
+def _starting_point(X: Any, y: Any, groups: Any) -> tuple[Tables, dict[str, Any]]:
+    if X is None:
+        return Tables(), {}
+    in_table = isinstance(y, str | int | None)
+    names = {"target": y, "groups": groups} if in_table else {}
+    if in_table and not isinstance(groups, str | int | None):
+        raise TypeError("When the target is a column, groups must name a column too.")
+    if isinstance(X, str | PathLike):
+        if not in_table:
+            raise TypeError("With a file, the second argument names the target column.")
+        return Tables(), {"file": X} | names
+    return Tables(X) if in_table else Tables(X, y, groups), {"data": OWN_DATA} | names
+
+
+def _score_test_part(scene: Scene) -> Final:
+    scene.report(0.5, "Training on all the working rows")
+    return scene.engine.final(scene.source, scene.model)
+
+
+def _raise(error: Exception) -> None:
+    raise error

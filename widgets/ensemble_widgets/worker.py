@@ -13,40 +13,49 @@ class Worker:
     """One job at a time. A new job stops the one before it, whose result is then never shown."""
 
     def __init__(self) -> None:
+        self.lock = threading.RLock()  # held while anything is shown
         self._thread = ThreadPoolExecutor(1, "workbench")
-        self._lock = threading.RLock()
         self._current: object | None = None
         self._future: Future[None] | None = None
 
     def start(
-        self,
-        work: Callable[[Callable[..., None]], Any],
-        on_progress: Callable[..., None],
-        on_result: Callable[[Any], None],
-        on_error: Callable[[Exception], None],
+        self, work: Callable[[Callable[..., None]], None], on_error: Callable[[Exception], None]
     ) -> None:
-        """Call `work(report)`. Its reports and outcome are passed on only while it is wanted."""
+        """Call `work(show)`. `show(function, *news)` calls on only while the job is wanted."""
         ticket = object()
 
-        def if_wanted(show: Callable[..., None], *news: Any) -> None:
-            with self._lock:
+        def show(function: Callable[..., None], *news: Any) -> None:
+            with self.lock:
                 checkpoint()
-                show(*news)
+                function(*news)
 
         def job() -> None:
             with suppress(Cancelled), stop_when(lambda: self._current is not ticket):
                 try:
                     checkpoint()
-                    if_wanted(on_result, work(lambda *news: if_wanted(on_progress, *news)))
+                    work(show)
                 except Exception as error:  # a thread's traceback would go nowhere
-                    if_wanted(on_error, error)
+                    show(on_error, error)
 
-        with self._lock:
+        with self.lock:
             self._current = ticket
             self._future = self._thread.submit(job)
 
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Wait for a turn on the thread, and for the answer. An interrupt stops the work."""
+        given_up = threading.Event()
+
+        def job() -> Any:
+            with stop_when(given_up.is_set):
+                return function(*arguments)
+
+        try:
+            return self._thread.submit(job).result()
+        finally:
+            given_up.set()
+
     def cancel(self) -> None:
-        with self._lock:
+        with self.lock:
             self._current = None
 
     def wait(self, timeout: float | None = None) -> None:

@@ -11,6 +11,7 @@ from .data.read import read_table
 from .data.task import prepare
 from .ensemble import Ensemble
 from .study.compare import compare, compare_tables, sweep
+from .study.folds import set_aside
 from .study.saving import load, save
 
 __version__ = version("ensemble-workbench")
@@ -35,5 +36,6 @@ __all__ = [
     "read_table",
     "save",
     "selectors",
+    "set_aside",
     "sweep",
 ]

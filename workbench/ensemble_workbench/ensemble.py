@@ -61,10 +61,11 @@ class Ensemble(Pooled):
         return super().part(name)
 
     def used_pool(self) -> Pool:
-        pool, combiner = self._plain_pool(), self.part("combiner")
+        pool, combiner = self.plain_pool(), self.part("combiner")
         return combiner.adapt(pool) if isinstance(combiner, Combiner) else pool
 
-    def _plain_pool(self) -> Pool:
+    def plain_pool(self) -> Pool:
+        """The pool, before the combiner has had its say in how members are trained."""
         if self.pool is not None:
             return as_pool(self.pool)
         stages = [one for one in (self.selector, self.part("combiner")) if isinstance(one, Stage)]

@@ -1,76 +1,113 @@
-import { JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { ILabShell, JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ICommandPalette } from '@jupyterlab/apputils';
+import { PathExt } from '@jupyterlab/coreutils';
+import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import { ILauncher } from '@jupyterlab/launcher';
-import { NotebookActions, NotebookPanel } from '@jupyterlab/notebook';
-import { LabIcon } from '@jupyterlab/ui-components';
+import { INotebookTracker } from '@jupyterlab/notebook';
 
+import { icon } from './icon';
+import { insertExample, openTutorial, openWorkbench } from './notebooks';
+import { IContents, shipped } from './shipped';
+import { sidebar } from './sidebar';
+
+const NAME = 'Ensemble Workbench';
 const OPEN = 'ensemble-workbench:open';
-const NOTEBOOK = 'Workbench.ipynb';
+const OPEN_FILE = 'ensemble-workbench:open-file';
+const TUTORIAL = 'ensemble-workbench:tutorial';
+const EXAMPLE = 'ensemble-workbench:example';
+const CATALOGUE = 'ensemble-workbench:catalogue';
+const TABLE = /\.(csv|tsv|data|arff|parquet|xlsx|xlsm|xls|ods)$/i;
 
 // The command line puts its file here, or "." for none. Read before the router rewrites the address.
 const requested = new URLSearchParams(window.location.search).get('workbench');
 
-const icon = new LabIcon({
-  name: 'ensemble-workbench:icon',
-  svgstr: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">
-    <path d="M4 5 12 18M12 5v13M20 5 12 18" stroke="#999" stroke-width="1.5" fill="none"/>
-    <circle cx="4" cy="5" r="3" fill="#E69F00"/><circle cx="12" cy="5" r="3" fill="#009E73"/>
-    <circle cx="20" cy="5" r="3" fill="#CC79A7"/><circle cx="12" cy="18" r="4.5" fill="#0072B2"/>
-  </svg>`
-});
+async function activate(
+  app: JupyterFrontEnd,
+  notebooks: INotebookTracker,
+  launcher: ILauncher | null,
+  palette: ICommandPalette | null,
+  browsers: IFileBrowserFactory | null,
+  shell: ILabShell | null
+): Promise<void> {
+  const { commands } = app;
+  const { tutorials, methods } = await shipped<IContents>('data/sidebar.json');
+  const method = (id: unknown) => methods.find(one => one.id === id);
+  const tutorial = (file: unknown) => tutorials.find(one => one.file === file);
+  const selected = () => browsers?.tracker.currentWidget?.selectedItems().next().value?.path ?? '';
+  const start = (folder: string, file = '') => {
+    shell?.collapseLeft(); // the workbench needs the width
+    return openWorkbench(app, folder, file);
+  };
 
-/** Open the folder's workbench notebook, making it if need be. */
-async function openNotebook(app: JupyterFrontEnd, folder: string): Promise<NotebookPanel> {
-  const { contents } = app.serviceManager;
-  const listing = await contents.get(folder);
-  const path = folder ? `${folder}/${NOTEBOOK}` : NOTEBOOK;
-  if (!listing.content.some((item: { name: string }) => item.name === NOTEBOOK)) {
-    const made = await contents.newUntitled({ path: folder, type: 'notebook' });
-    await contents.rename(made.path, path);
-  }
-  const kernel = { name: 'python3' };
-  return app.commands.execute('docmanager:open', { path, factory: 'Notebook', kernel });
-}
+  commands.addCommand(OPEN, {
+    label: args => (args.isPalette ? `Open ${NAME}` : NAME),
+    caption: 'Build and compare classifier ensembles',
+    icon: args => (args.isPalette ? undefined : icon),
+    execute: args => start(String(args.cwd ?? ''))
+  });
+  commands.addCommand(OPEN_FILE, {
+    label: `Open With ${NAME}`,
+    icon,
+    isVisible: () => TABLE.test(selected()),
+    execute: () => start(PathExt.dirname(selected()), PathExt.basename(selected()))
+  });
+  commands.addCommand(TUTORIAL, {
+    label: args => (args.file ? `Tutorial: ${tutorial(args.file)?.title}` : 'Ensemble Tutorials'),
+    caption: 'A course on classifier ensembles',
+    icon: args => (args.file ? undefined : icon),
+    execute: args => {
+      if (!args.file) {
+        app.shell.activateById(CATALOGUE);
+      }
+      return openTutorial(app, (tutorial(args.file) ?? tutorials[0]).file);
+    }
+  });
+  commands.addCommand(EXAMPLE, {
+    label: args => `Insert Example: ${method(args.id)?.name}`,
+    execute: args => insertExample(app, notebooks.currentWidget, method(args.id)!.code)
+  });
+  commands.addCommand(CATALOGUE, {
+    label: 'Show the Method Catalogue',
+    execute: () => app.shell.activateById(CATALOGUE)
+  });
 
-/** Run the workbench in its own cell. No other cell of the notebook is run or changed. */
-async function openWorkbench(app: JupyterFrontEnd, folder: string, file: string): Promise<void> {
-  // A JSON string is a Python string too, so no file name can turn into code.
-  const code = `from ensemble_widgets import Workbench\n\nWorkbench(${file ? JSON.stringify(file) : ''})`;
-  const panel = await openNotebook(app, folder);
-  await panel.context.ready;
-  await panel.sessionContext.ready;
-  const notebook = panel.content;
-  const model = notebook.model!.sharedModel;
-  let at = model.cells.findIndex(cell => cell.cell_type === 'code' && cell.getSource() === code);
-  if (at < 0) {
-    at = 0;
-    model.insertCell(at, { cell_type: 'code', source: code, metadata: { trusted: true } });
+  const panel = sidebar(
+    { tutorials, methods },
+    {
+      openWorkbench: () => void commands.execute(OPEN),
+      openTutorial: file => void commands.execute(TUTORIAL, { file }),
+      insertExample: id => void commands.execute(EXAMPLE, { id })
+    }
+  );
+  panel.id = CATALOGUE;
+  panel.title.icon = icon;
+  panel.title.caption = NAME;
+  app.shell.add(panel, 'left', { rank: 250 });
+
+  const selector = '.jp-DirListing-item[data-isdir="false"]';
+  app.contextMenu.addItem({ command: OPEN_FILE, selector, rank: 2.5 });
+  launcher?.add({ command: OPEN, category: 'Notebook', rank: 10 });
+  launcher?.add({ command: TUTORIAL, category: 'Notebook', rank: 11 });
+  const items = [
+    { command: OPEN, args: { isPalette: true } },
+    { command: CATALOGUE },
+    ...tutorials.map(({ file }) => ({ command: TUTORIAL, args: { file } })),
+    ...methods.map(({ id }) => ({ command: EXAMPLE, args: { id } }))
+  ];
+  items.forEach(item => palette?.addItem({ ...item, category: NAME }));
+
+  if (requested) {
+    void app.restored.then(() => start('', requested === '.' ? '' : requested));
   }
-  notebook.deselectAll();
-  notebook.activeCellIndex = at;
-  await panel.context.save();
-  await NotebookActions.run(notebook, panel.sessionContext);
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {
   id: 'ensemble-workbench:plugin',
-  description: 'Opens Ensemble Workbench.',
+  description: 'Opens Ensemble Workbench, its tutorials and its examples.',
   autoStart: true,
-  optional: [ILauncher, ICommandPalette],
-  activate: (app, launcher: ILauncher | null, palette: ICommandPalette | null) => {
-    app.commands.addCommand(OPEN, {
-      label: args => (args.isPalette ? 'Open Ensemble Workbench' : 'Ensemble Workbench'),
-      caption: 'Build and compare classifier ensembles',
-      icon: args => (args.isPalette ? undefined : icon),
-      execute: args => openWorkbench(app, String(args.cwd ?? ''), '')
-    });
-    launcher?.add({ command: OPEN, category: 'Notebook', rank: 10 });
-    palette?.addItem({ command: OPEN, category: 'Ensemble Workbench', args: { isPalette: true } });
-
-    if (requested) {
-      void app.restored.then(() => openWorkbench(app, '', requested === '.' ? '' : requested));
-    }
-  }
+  requires: [INotebookTracker],
+  optional: [ILauncher, ICommandPalette, IFileBrowserFactory, ILabShell],
+  activate
 };
 
 export default plugin;

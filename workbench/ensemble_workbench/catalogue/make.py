@@ -49,11 +49,11 @@ def make(id: str, /, **params: Any) -> Any:
     # Parts first, since the other parameters may belong to them.
     for name in sorted(params, key=lambda name: not hasattr(params[name], "get_params")):
         value = params[name]
-        _spell_out(model)
+        spell_out(model)
         model.set_params(
             **{_path(model, name, id): clone(value) if hasattr(value, "get_params") else value}
         )
-    _spell_out(model)
+    spell_out(model)
     return model
 
 
@@ -79,13 +79,13 @@ def _assemble(method: Entry, pool: Any) -> Any:
     return Ensemble(pool=pool, selector=recipe(), combiner=combiner)
 
 
-def _spell_out(part: Any) -> None:
+def spell_out(part: Any) -> None:
     """Put each default part in place of its None, so that `set_params` can reach inside it."""
     if isinstance(part, Part):
         for name in part.defaults:
             setattr(part, name, part.part(name))
         for inner in part.get_params(deep=False).values():
-            _spell_out(inner)
+            spell_out(inner)
 
 
 def _paths(model: Any, name: str) -> list[str]:
@@ -95,7 +95,7 @@ def _paths(model: Any, name: str) -> list[str]:
 
 
 def _fits_only_bagging(model: Any, name: str) -> bool:
-    _spell_out(usual := clone(model))
+    spell_out(usual := clone(model))
     return not _paths(usual, name) and bool(_paths(Ensemble(pool=Bagging(Tree())), name))
 
 

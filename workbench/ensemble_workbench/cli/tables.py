@@ -1,5 +1,6 @@
 """The commands that work on a user's table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,16 @@ import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
 from ..catalogue import catalog, make
-from ..core.classifier import Classifier
-from ..data.columns import Column
+from ..core.sample import Sample
+from ..core.threads import one_blas_thread
 from ..data.read import read_table
 from ..data.task import find_column
 from ..study import compare as comparing
 from ..study.entrants import as_models
 from ..study.files import to_csv, write_atomically
+from ..study.new_rows import answers, fitted_columns, read_new_rows, reading_options, remember_file
 from ..study.saving import load, save
 from .options import FILE, NEW_FILE, check_output, learning, read_task, reading, settings
-
-REMEMBERED = ("encoding", "decimal", "dayfirst", "missing")  # from fit, for predict
 
 
 @click.command()
@@ -103,12 +103,13 @@ def fit(
     check_output(output, file)
     params = {"random_state": seed, "n_jobs": jobs} | settings(pairs)
     model = make(method, **params)
-    if time_ordered:
-        model.set_params(pool__cv=TimeSeriesSplit(model.pool.cv))
     task = read_task(file, options)
-    model.fit(task.X, task.y, groups=task.groups)
-    model.file_options_ = {name: options[name] for name in REMEMBERED}
-    model.last_column_ = [name for name in task.columns if name != task.y.name][-1]
+    if time_ordered:
+        with one_blas_thread():
+            model.fit_sample(replace(Sample.of(task.X, task.y, groups=task.groups), gap=0))
+    else:
+        model.fit(task.X, task.y, groups=task.groups)
+    remember_file(model, task, options)
     save(model, output)
     click.echo(f"Saved {method} to {output}.", err=True)
 
@@ -140,17 +141,9 @@ def predict(
     """Write each row's class and class probabilities as CSV, in the order of FILE."""
     check_output(output, model_file, file)
     model = load(model_file, trusted=trust)
-    options |= {k: v for k, v in getattr(model, "file_options_", {}).items() if options[k] is None}
-    # A file that happens to hold only "10%" must not turn that category into a number.
-    known = _columns(model)
-    parsed = {name for name, column in known.items() if column.kind in ("number", "date")}
-    table = read_table(file, text=lambda name: bool(known) and name not in parsed, **options)
-    _check_unnamed(table, getattr(model, "last_column_", None))
-    proba = model.predict_proba(table)
+    table = read_new_rows(model, file, **options)
+    lines, options = answers(model, table), reading_options(model, options)
     _report_doubts(model, table)
-    labels = model.labels_from(proba) if isinstance(model, Classifier) else model.predict(table)
-    lines = pd.DataFrame(proba, columns=[f"probability_{label}" for label in model.classes_])
-    lines.insert(0, "prediction", labels)
     if copied := [str(find_column(table, name)) for name in include]:
         lines = pd.concat([read_table(file, text=table.columns, **options)[copied], lines], axis=1)
     if output is None:
@@ -178,16 +171,10 @@ def _listed(text: str) -> list[str]:
     return [part.strip().lower() for part in text.split(",") if part.strip()]
 
 
-def _columns(model: Any) -> dict[Any, Column]:
-    if not isinstance(model, Classifier) or model.schema_.names is None:
-        return {}
-    return dict(zip(model.schema_.names, model.schema_.columns, strict=True))
-
-
 def _report_doubts(model: Any, table: pd.DataFrame) -> None:
     if skipped := table.attrs.get("skipped_lines"):
         click.echo(f"No prediction for the titles, notes or totals on line {skipped}.", err=True)
-    for name, column in _columns(model).items():
+    for name, column in fitted_columns(model).items():
         if not column.categories:
             continue
         unseen = table[name][(column.codes(table[name]) < 0) & table[name].notna()]
@@ -197,13 +184,3 @@ def _report_doubts(model: Any, table: pd.DataFrame) -> None:
                 f"know, such as {unseen.iloc[0]!r}.",
                 err=True,
             )
-
-
-def _check_unnamed(table: pd.DataFrame, last_column: str | None) -> None:
-    """Without names, a file that lacks a column in the middle would shift those after it."""
-    unnamed = table.columns.str.fullmatch(r"column\d+").all()
-    if unnamed and last_column is not None and last_column not in table:
-        raise ValueError(
-            f"The file has no header, and no {last_column!r}. Give it the columns of the file that "
-            "the model was fitted on, in their places; the target's cells may be empty."
-        )

@@ -34,12 +34,18 @@ def list_datasets() -> pd.DataFrame:
 
 
 def load_dataset(
-    name: str, *, return_groups: bool = False, n_rows: int | None = None, random_state: int = 0
+    name: str,
+    *,
+    return_groups: bool = False,
+    n_rows: int | None = None,
+    jitter: float = 0,
+    random_state: int = 0,
 ) -> tuple[Any, ...]:
     """A bundled table and its text labels, as a DataFrame and a Series. It needs no network.
 
     With `return_groups`, a third value gives the rows that belong together (vowel's speakers), or
-    is None. `n_rows` and `random_state` apply to the randomly generated sets.
+    is None. `n_rows` and `random_state` apply to the randomly generated sets, and so does
+    `jitter`: Gaussian noise on every column, in that column's standard deviations.
 
     >>> X, y = load_dataset("vehicle")
     >>> X.shape, sorted(y.unique())
@@ -49,8 +55,8 @@ def load_dataset(
         hint = did_you_mean(str(name).lower(), [*_sources(), *RECIPES])
         raise ValueError(f"No data set is called {name!r}. {hint}ew.list_datasets() lists them.")
     recipe, groups = RECIPES.get(name), None
-    if n_rows is not None and not (recipe and recipe.n_rows):
-        raise ValueError(f"{name!r} has fixed rows, so it takes no n_rows.")
+    if (n_rows is not None or jitter) and not (recipe and recipe.n_rows):
+        raise ValueError(f"{name!r} has fixed rows, so it takes no n_rows or jitter.")
     if recipe is None:
         X = pd.read_csv(FOLDER / f"{name}.csv.gz", dtype={"class": str})
         y: Any = X.pop("class")
@@ -59,5 +65,7 @@ def load_dataset(
     else:
         random = (n_rows or recipe.n_rows, np.random.default_rng(random_state))
         X, y = recipe.build(*random) if recipe.n_rows else recipe.build()
+        if jitter:
+            X += random[1].normal(0, jitter * X.std(), X.shape)
         y = y if isinstance(y, pd.DataFrame) else pd.Series(y, name="class", dtype=str)
     return (X, y, groups) if return_groups else (X, y)

@@ -1,6 +1,7 @@
 """Studies that refit a method many times, to see how it depends on its training rows."""
 
-from .scarcity import damage, noise_study, sample_size_study
+from ..core.damage import damage
+from .scarcity import noise_study, sample_size_study
 from .variance import bias_variance_cv, bias_variance_holdout, instability
 
 __all__ = [

@@ -1,6 +1,6 @@
 """Exact nearest neighbours for any distance that is a sum over the columns, by a k-d tree.
 
-`neighbours.Index` is several times faster, but knows only the Euclidean and Manhattan distances.
+`neighbours.Index` is several times faster, and takes over for Euclidean and Manhattan distance.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from sklearn.neighbors import KDTree
 
 from .jit import Array, kernel, step, unsigned
 from .nearest import CLOSER
+from .neighbours import Index
 
 LEAF = 24  # a leaf holds up to twice this many points
 CANBERRA, CHI_SQUARED = -1.0, -2.0  # in place of a power, for values that are not negative
@@ -28,8 +29,17 @@ class Separable:
         """Positions and summed terms of each query's `k` nearest points, with ties by row."""
         if not queries.shape[1:] == self.points.shape[1:] == self.powers.shape:
             raise ValueError("The queries and the points have different columns.")
+        if (self.powers == 1).all():
+            return self._index.nearest(queries, k, "manhattan")
+        if (self.powers == 2).all():
+            found, distances = self._index.nearest(queries, k)
+            return found, distances**2
         queries = np.require(queries, np.float64, ["C", "W"])
         return _search(*self._tree, queries, min(k, len(self.points)))
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.points)
 
     @cached_property
     def _tree(self) -> Any:

@@ -94,7 +94,13 @@ class Bagged(Members):
 
 @parameters
 class Resampling(Repeating):
-    """Every member trains on its own draw. A subclass changes the draw, or what is made of it."""
+    """Every member trains on its own draw. A subclass changes the draw, or what is made of it.
+
+    Parameters
+    ----------
+    oob_score : also measure `members_.oob_score`, the accuracy of the vote among the members that
+        did not train on each row.
+    """
 
     oob_score: bool = False
     made = "bagged"

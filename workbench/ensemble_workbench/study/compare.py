@@ -28,6 +28,8 @@ def compare(
     repeats: int = 1,
     groups: Any = None,
     scoring: Any = "accuracy",
+    noise: float = 0,
+    deletion: float = 0,
     yardsticks: bool = True,
     alpha: float = 0.05,
     n_jobs: int | None = 1,
@@ -49,6 +51,8 @@ def compare(
     repeats : how often to deal that number of folds afresh. More repeats give sharper tests.
     groups : rows that share a value stay on one side of every split, outer and inner.
     scoring : a scikit-learn scorer or its name, a list of them, or a dict that names them.
+    noise, deletion : for experiments, the shares of each fold's training rows that get a wrong
+        label, and that are deleted. The test rows stay as they are.
     yardsticks : add the majority class, and a pool's best member, plain vote and oracle.
     alpha : the level of the tests and intervals.
     n_jobs : folds to run at once, through joblib and its active back end.
@@ -58,7 +62,7 @@ def compare(
     """
     _check_alpha(alpha)
     entrants = line_up(as_models(methods, pool), scoring, yardsticks)
-    study = Study(X, y, cv, repeats, groups, scoring, random_state)
+    study = Study(X, y, cv, repeats, groups, scoring, random_state, False, noise, deletion)
     return replace(run_studies([study], entrants, n_jobs, cache, progress)[0], alpha=alpha)
 
 
@@ -70,6 +74,8 @@ def compare_tables(
     cv: Any = 5,
     repeats: int = 1,
     scoring: Any = "accuracy",
+    noise: float = 0,
+    deletion: float = 0,
     yardsticks: bool = True,
     alpha: float = 0.05,
     n_jobs: int | None = 1,
@@ -91,8 +97,9 @@ def compare_tables(
     studies = []
     for name, (X, y, *groups) in tables.items():
         try:
+            by = groups[0] if groups else None
             studies.append(
-                Study(X, y, cv, repeats, groups[0] if groups else None, scoring, random_state)
+                Study(X, y, cv, repeats, by, scoring, random_state, False, noise, deletion)
             )
         except ValueError as error:
             raise ValueError(f"Table {name!r}: {error}") from error

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.parts import check_count
+from ..core.damage import damage
+from ..core.parts import check_count, check_share
 from ..core.run import Run
 from ..core.sample import Sample, as_groups, check_length
 from ..core.scoring import check_positive_class, named_metrics
@@ -19,6 +20,7 @@ from ..data.labels import as_labels, number_labels, require_two_classes
 from ..data.memo import Memo
 from ..data.rows import Rows
 from ..data.schema import as_table, take
+from ..kernels.jit import Array
 from .cache import read_trial, write_trial
 from .entrants import Entrant
 from .fingerprint import fingerprint
@@ -50,6 +52,8 @@ class Study:
         scoring: Any = "accuracy",
         random_state: Any = 0,
         keep: bool = False,
+        noise: float = 0,
+        deletion: float = 0,
     ) -> None:
         self.table, self.labels = as_table(X), as_labels(y)
         check_length("y", self.labels, len(self.table))
@@ -73,6 +77,10 @@ class Study:
         ]
         self.gap = time_order(self.folds)
         self.keep = keep
+        self.harm = {
+            "noise": check_share("noise", noise),
+            "deletion": check_share("deletion", deletion),
+        }
         self._kept: dict[int, tuple[Sample, Rows]] = {}
 
     @property
@@ -83,15 +91,22 @@ class Study:
             else pd.RangeIndex(len(self.table))
         )
 
+    def training(self, fold: int) -> tuple[Array, Array]:
+        """The positions of a fold's training rows, and the labels that are given to them."""
+        rows = self.folds[fold][0]
+        if not any(self.harm.values()):
+            return rows, self.labels[rows]
+        seed = Run(self.seed).branch(("damage", fold)).seed
+        kept, labels = damage(self.labels[rows], **self.harm, random_state=seed)
+        return rows[kept], labels
+
     def split(self, fold: int) -> tuple[Sample, Rows]:
         """A fold's training sample and test rows, prepared from the training rows alone."""
         if fold in self._kept:
             return self._kept[fold]
-        rows, test = self.folds[fold]
+        (rows, labels), test = self.training(fold), self.folds[fold][1]
         groups = None if self.groups is None else self.groups[rows]
-        sample = Sample.of(
-            take(self.table, rows), self.labels[rows], None, groups, Memo(shared=True)
-        )
+        sample = Sample.of(take(self.table, rows), labels, None, groups, Memo(shared=True))
         pair = (
             replace(sample, gap=self.gap),
             Rows.of(take(self.table, test), sample.rows.schema, memo=sample.memo.branch()),
@@ -123,6 +138,11 @@ class Study:
             split[0].memo.clear()
         return trials
 
+    def forget(self) -> None:
+        """Let go of the kept pools."""
+        while self._kept:
+            self._kept.popitem()[1][0].memo.clear()
+
     def cache_files(self, folder: Path, fold: int, keys: Sequence[str]) -> list[Path]:
         """Where the trials of the models with these fingerprints go."""
         own = fingerprint([self._fingerprint, self.folds[fold]])
@@ -130,6 +150,19 @@ class Study:
 
     @cached_property
     def _fingerprint(self) -> str:
-        return fingerprint(
-            [self.table, self.labels, self.groups, self.gap, self.metrics, self.seed]
-        )
+        facts = [self.table, self.labels, self.groups, self.gap, self.metrics, self.seed]
+        return fingerprint(facts + [self.harm] * any(self.harm.values()))
+
+
+def set_aside(
+    y: Any, share: float = 0.2, *, groups: Any = None, random_state: Any = 0
+) -> tuple[Array, Array]:
+    """The positions of the rows to work with, and of a test part to leave alone until the end.
+
+    The part is one fold in round(1 / share), stratified, and it keeps groups whole.
+    """
+    if check_share("share", share, positive=True) > 0.5:
+        raise ValueError(f"share can be 0.5 at most, not {share!r}.")
+    codes = number_labels(as_labels(y))[1]
+    seed = Run.of(random_state).branch("test part").seed
+    return make_folds(round(1 / share), codes, as_groups(groups, len(codes)), seed=seed)[-1]

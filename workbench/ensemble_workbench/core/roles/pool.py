@@ -24,6 +24,10 @@ class Pool(Part, ABC):
     A pool is only a description: fitting returns the members and stores nothing. Member 7 of a
     random or adaptive pool is another model after a refit, so such a pool holds out the last fold
     of `cv` and keeps the members trained on the rest.
+
+    Parameters
+    ----------
+    cv : when held-out rows are needed, the last fold of this split is set aside.
     """
 
     cv: Any = 3

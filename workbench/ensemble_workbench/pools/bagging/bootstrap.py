@@ -22,9 +22,6 @@ class Bagging(WithLearner, Resampling):
     ----------
     learner : any classifier; None for an unpruned tree.
     n_members : how many samples to draw.
-    oob_score : also measure `members_.oob_score`, the accuracy of the vote among the members that
-        did not train on each row.
-    cv : when held-out rows are needed, the last fold of this split is set aside.
     """
 
     defaults = {"learner": Tree}

@@ -9,7 +9,8 @@ from ..resampling import Randomised, Repeating, Resampling
 
 @parameters
 class Woods(Repeating):
-    """
+    """The settings that the forests share.
+
     Parameters
     ----------
     n_members : how many trees.

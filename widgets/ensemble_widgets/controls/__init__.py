@@ -1,0 +1,1 @@
+"""The widgets that change the specification."""

@@ -1,0 +1,85 @@
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+
+from ..draw.closing import close_all
+from ..draw.markup import Html
+from .fields import Field, Send
+
+
+class Form(w.VBox):
+    """Shows a list of fields. A widget stays for as long as its field does."""
+
+    def __init__(self, on_change: Callable[[Send, Any], None]) -> None:
+        super().__init__()
+        self._on_change = on_change
+        self._shown: dict[Any, tuple[Field, Any]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        """The widget with this label or key."""
+        found = [one for field, one in self._shown.values() if name in (field.label, field.key)]
+        if not found:
+            raise KeyError(f"No control is called {name!r}.")
+        return found[0]
+
+    def show(self, fields: Iterable[Field]) -> None:
+        before, shown = dict(self._shown), {}
+        for field in fields:
+            key = field.kind, field.label, field.key, field.options
+            widget = before.pop(key)[1] if key in before else self._make(field, key)
+            shown[key] = field, widget
+        self._shown = shown
+        for field, widget in shown.values():
+            _fill(widget, field)
+        self.children = [widget for _, widget in shown.values()]
+        for _, widget in before.values():
+            close_all(widget)
+
+    def _make(self, field: Field, key: Any) -> Any:
+        if field.kind == "html":
+            return Html(partial(self._on_change, lambda _, message: message))
+        widget = _widget(field)
+        _fill(widget, field)
+        if field.kind == "button":
+            widget.on_click(lambda _: self._changed(key, True))
+        else:
+            widget.observe(lambda change: self._changed(key, change.new), "value")
+        return widget
+
+    def _changed(self, key: Any, value: Any) -> None:
+        field, _ = self._shown.get(key, (None, None))
+        # A value that `show` has just put there is no change.
+        if field is not None and field.send is not None and value != field.value:
+            self._on_change(field.send, value)
+
+
+def _widget(field: Field) -> Any:
+    label = {"description": field.label}
+    later = {"continuous_update": False, **label}
+    if field.kind == "check":
+        return w.Checkbox(indent=False, **label)
+    if field.kind == "choice":
+        return w.Dropdown(options=field.options, **label)
+    if field.kind == "slider":
+        low, high, step = field.options
+        if all(isinstance(number, int) for number in field.options):
+            return w.IntSlider(min=low, max=high, step=step, **later)
+        return w.FloatSlider(
+            min=low, max=high, step=step, readout_format=field.hint or ".2f", **later
+        )
+    if field.kind == "path":
+        return w.Combobox(options=field.options, placeholder=field.hint, **later)
+    return w.Text(placeholder=field.hint, **later) if field.kind == "text" else w.Button(**label)
+
+
+def _fill(widget: Any, field: Field) -> None:
+    if field.kind == "html":
+        widget.show(field.value)
+        return
+    widget.tooltip = field.help or None
+    if field.kind == "slider":  # Python may set what lies beyond the range
+        widget.min, widget.max = min(widget.min, field.value), max(widget.max, field.value)
+    if field.kind != "button":
+        widget.value = field.value

@@ -1,0 +1,119 @@
+"""A plane through a table, on which rows and decisions can be drawn."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from sklearn.decomposition import PCA
+
+from ensemble_workbench.data.columns import is_number
+from ensemble_workbench.kernels.jit import Array
+
+from .colours import PALETTE, colour, rgb
+from .kinds import sampled, some_of
+from .plot import Axis, Marks, Plot, shortened
+
+GRID, PIXELS = 64, 256
+
+
+def numeric_columns(X: pd.DataFrame) -> list[Any]:
+    """Those that a plane can lie along."""
+    numbers = [name for name, dtype in X.dtypes.items() if is_number(dtype)]
+    return [name for name in numbers if X[name].nunique() > 1]
+
+
+def class_key(classes: Any) -> list[tuple[str, str]]:
+    """No legend where colours repeat."""
+    return [(str(c), colour(i)) for i, c in enumerate(classes)] * (len(classes) <= len(PALETTE))
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    columns: list[Any]
+    centre: Array
+    onto: Array  # columns by 2
+    back: Array  # 2 by columns
+    typical: pd.DataFrame  # one row, for the columns that the plane does not move
+    x: Axis
+    y: Axis
+    note: str
+
+    @classmethod
+    def through(cls, X: pd.DataFrame, columns: Any = None) -> "Plane":
+        """Along two columns, or for None along the first two principal components."""
+        usable = numeric_columns(X)
+        if len(usable) < 2:
+            raise ValueError("A map needs two numeric columns, and this table has fewer.")
+        chosen = list(columns or usable)
+        values = X[chosen].to_numpy(float, na_value=np.nan)
+        centre, note = np.nanmean(values, axis=0), ""
+        if len(chosen) == 2:
+            onto = back = np.eye(2)
+            labels = [shortened(name, 40) for name in chosen]
+        else:
+            spread = np.nanstd(values, axis=0)
+            pca = PCA(2, random_state=0).fit(np.nan_to_num((values - centre) / spread))
+            onto, back = pca.components_.T / spread[:, None], pca.components_ * spread
+            shares = pca.explained_variance_ratio_
+            labels = [f"Principal component {i + 1} ({shares[i]:.0%} of variance)" for i in (0, 1)]
+            note = f"A projection of {len(chosen)} columns: rows lie off this plane."
+        typical = X.iloc[[0]].copy()
+        for name in X.columns.difference(chosen, sort=False):
+            if len(known := X[name].dropna()):
+                middle = (
+                    known.sort_values().iloc[[len(known) // 2]] if name in usable else known.mode()
+                )
+                typical[name] = middle.iloc[:1].array
+        if len(chosen) < X.shape[1]:
+            note += " Other columns are held at their median or commonest value."
+        plane = cls(chosen, centre, onto, back, typical, Axis(), Axis(), note.strip())
+        low, high = np.quantile(plane.place(X), [0, 1], axis=0)
+        ends = np.array([low - 0.04 * (high - low) - 1e-9, high + 0.04 * (high - low) + 1e-9]).T
+        return replace(plane, x=Axis(labels[0], tuple(ends[0])), y=Axis(labels[1], tuple(ends[1])))
+
+    @property
+    def _origin(self) -> Array:
+        """Two columns keep their own units."""
+        return self.centre if len(self.columns) == 2 else np.zeros(2)
+
+    def place(self, X: pd.DataFrame) -> Array:
+        values = X[self.columns].to_numpy(float, na_value=np.nan)
+        return np.nan_to_num(values - self.centre) @ self.onto + self._origin
+
+    def grid(self) -> pd.DataFrame:
+        """Rows of the table that cover the plane, line by line from the top."""
+        assert self.x.limits
+        assert self.y.limits
+        middles = (np.arange(GRID) + 0.5) / GRID
+        x, y = np.meshgrid(
+            np.interp(middles, [0, 1], self.x.limits),
+            np.interp(middles, [0, 1], self.y.limits[::-1]),
+        )
+        values = (np.column_stack([x.ravel(), y.ravel()]) - self._origin) @ self.back + self.centre
+        rows = self.typical.iloc[np.zeros(GRID**2, int)].reset_index(drop=True)
+        rows[self.columns] = values
+        return rows
+
+    def plot(self, title: str, X: pd.DataFrame, y: Any, classes: Array, **look: Any) -> Plot:
+        """The rows, each in the colour of its class."""
+        shown = some_of(len(X), 300)
+        codes = pd.Index(classes).get_indexer(np.asarray(y)[shown])
+        marks = Marks("dots", *self.place(X.iloc[shown]).T, [*map(colour, codes)], size=26, **look)
+        note = f"{self.note} {sampled(len(X), 'rows', 300)}".strip()
+        return Plot(title, self.x, self.y, [marks], key=class_key(classes), note=note, height=340)
+
+
+def regions(proba: Array, codes: Array) -> Array:
+    """The winning class on the grid, as RGBA that is paler where it is less sure.
+
+    `codes` numbers the columns of `proba` among all the table's classes.
+    """
+    layers = [
+        Image.fromarray(one).resize((PIXELS, PIXELS), Image.Resampling.BILINEAR)
+        for one in proba.T.reshape(-1, GRID, GRID).astype(np.float32)
+    ]
+    fine = np.array(layers)
+    hue = np.array([rgb(colour(c)) for c in codes])[fine.argmax(axis=0)]
+    return np.dstack([hue, 20 + 75 * fine.max(axis=0)]).astype(np.uint8)

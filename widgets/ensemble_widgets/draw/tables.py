@@ -1,0 +1,123 @@
+"""Tables and notes as HTML. Whatever is not `Markup` is escaped, so users' text stays text."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from .colours import colour, css, shades
+from .plot import shortened
+
+MOST_ROWS, MOST_COLUMNS = 200, 60
+
+
+@dataclass(frozen=True)
+class Card:
+    """A block of HTML among the charts."""
+
+    title: str
+    body: Markup | str
+    note: str = ""
+    wide: bool = False
+
+    def html(self) -> Markup:
+        form = "<div class='ew-title'>{}</div><div class='ew-body'>{}</div><div class='ew-note'>{}</div>"
+        return Markup(form).format(self.title, self.body, self.note)
+
+
+def button(content: Any, message: Any, style: str = "", help: str = "") -> Markup:
+    """A click sends `message` to the workbench."""
+    return Markup("<button type='button' class='{}' title='{}' data-send='{}'>{}</button>").format(
+        style, help, json.dumps(message), content
+    )
+
+
+def tick(label: Any, on: bool, message: Any, help: str = "") -> Markup:
+    form = "<label class='ew-tick' title='{}'><input type='checkbox' data-send='{}'{}>{}</label>"
+    return Markup(form).format(help, json.dumps(message), " checked" * on, label)
+
+
+def paragraphs(texts: Iterable[Any], style: str = "") -> Markup:
+    return Markup().join(Markup("<p class='{}'>{}</p>").format(style, text) for text in texts)
+
+
+def class_chip(label: Any, classes: Any) -> Markup:
+    shade = colour(int(pd.Index(classes).get_indexer([label])[0]))
+    return Markup("<span class='ew-class'><i style='--c:{}'></i>{}</span>").format(
+        shade, shortened(label)
+    )
+
+
+def table(
+    frame: pd.DataFrame,
+    shaded: bool = False,
+    form: str = ".3g",
+    on_cell: Callable[[int, int], Any] | None = None,
+    picked: tuple[int, int] | None = None,
+    style: str = "",
+) -> Markup:
+    """`on_cell` gives the message that a click on a cell sends."""
+    cut = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    numeric = [dtype.kind in "iuf" for dtype in cut.dtypes]
+    fill = _fills(cut) if shaded else None
+    corner = " / ".join(_name(n) for n in (*cut.index.names, cut.columns.name) if n is not None)
+    head = [_cell("th", corner, "quiet")]
+    head += [_cell("th", _name(n), "number" * k) for n, k in zip(cut.columns, numeric, strict=True)]
+    lines = []
+    for i, (name, *values) in enumerate(cut.itertuples(name=None)):
+        cells = [_cell("th", _name(name))]
+        for j, value in enumerate(values):
+            content = _text(value, form)
+            if on_cell:
+                content = button(content, on_cell(i, j), "picked" * (picked == (i, j)))
+            cells.append(_cell("td", content, "number" * numeric[j], fill[i][j] if fill else ""))
+        lines.append(Markup("<tr>{}</tr>").format(Markup().join(cells)))
+    html = Markup("<table class='ew-table {}'><thead><tr>{}</tr></thead><tbody>{}</tbody></table>")
+    html = html.format(style, Markup().join(head), Markup().join(lines))
+    if cut.shape != frame.shape:
+        left_off = "The first {} of {:,} rows and {} of {:,} columns."
+        html += paragraphs(
+            [left_off.format(len(cut), len(frame), cut.shape[1], frame.shape[1])], "quiet"
+        )
+    return html
+
+
+def _fills(frame: pd.DataFrame) -> list[list[str]]:
+    values = frame.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    known = values[np.isfinite(values)]
+    if not len(known):
+        return []
+    return [[css(one, 0.6) for one in line] for line in shades(values, known.min(), known.max())]
+
+
+def _cell(tag: str, content: Any, style: str = "", fill: str = "") -> Markup:
+    look = Markup(" style='background:{}'").format(fill) if fill else ""
+    return Markup("<{0} class='{1}'{2}>{3}</{0}>").format(tag, style, look, content)
+
+
+def _name(name: Any) -> Any:
+    if isinstance(name, Markup):
+        return name
+    return shortened(", ".join(map(str, name)) if isinstance(name, tuple) else name, 60)
+
+
+def _text(value: Any, form: str) -> Any:
+    if isinstance(value, Markup):
+        return value
+    if (
+        value is None
+        or value is pd.NA
+        or value is pd.NaT
+        or (isinstance(value, Real) and value != value)
+    ):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return str(value)
+    return format(value, form) if isinstance(value, Real) else shortened(value, 200)

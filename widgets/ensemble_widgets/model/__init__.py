@@ -1,0 +1,1 @@
+"""The specification, and the work that it asks for. Nothing here is a widget."""

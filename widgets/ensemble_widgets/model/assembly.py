@@ -1,0 +1,115 @@
+"""From a design to the estimator that it describes."""
+
+from dataclasses import replace
+from typing import Any
+
+import ensemble_workbench as ew
+from ensemble_workbench.catalogue.entries import load
+from ensemble_workbench.catalogue.make import spell_out
+from ensemble_workbench.core.parts import check_choice
+from ensemble_workbench.core.pooled import Pooled
+from ensemble_workbench.ensemble import check_pairing
+
+from .menu import Menu
+from .spec import Design, Spec, Step
+
+SLOTS = {"pool": ("pool", "learner"), "selector": ("selector",), "combiner": ("combiner", "whole")}
+USUAL_K = ew.selectors.Region().k
+
+
+def check_methods(spec: Spec, menu: Menu) -> None:
+    """Refuse ids and settings that do not exist. What fails only in a fit shows in the panel."""
+    for id in spec.methods:
+        menu.role(id)
+    for design in [spec, *dict(spec.pinned).values()]:
+        steps = [(f"The {slot}", getattr(design, slot), roles) for slot, roles in SLOTS.items()]
+        steps += [("Each learner", step, ("learner",)) for step in design.learners]
+        steps += [("Each layer", s, ("combiner",)) for layer in design.layers for s in layer]
+        for place, step, roles in steps:
+            if step is not None:
+                check_choice(f"{place}'s role, as {step.id!r} has it,", menu.role(step.id), roles)
+                menu.part(step)
+
+
+def assemble(design: Design, menu: Menu, seed: int) -> Pooled:
+    model = _parts(design, menu)
+    model.pool = _pool(design, menu) or model.pool or _usual_pool(design, menu, model)
+    if design.learners and hasattr(model.pool, "learners") and not is_single(design, menu):
+        model.pool.learners = [menu.part(step) for step in design.learners]
+    if getattr(model, "combiner", None) is None and isinstance(model, ew.Ensemble):
+        model.combiner = model.part("combiner")
+    model.random_state = seed
+    spell_out(model)
+    _apply_sizes(model, design)
+    return model
+
+
+def is_single(design: Design, menu: Menu) -> bool:
+    return design.pool is not None and menu.role(design.pool.id) == "learner"
+
+
+def design_of(id: str, spec: Design, menu: Menu) -> Design:
+    """A ticked method: by itself, over the current pool if it takes one."""
+    sizes, role = Design(n_members=spec.n_members, k=spec.k), menu.role(id)
+    if role in SLOTS["pool"]:
+        return replace(sizes, pool=Step(id))
+    if not is_single(spec, menu):
+        sizes = replace(sizes, pool=spec.pool, learners=spec.learners)
+    if role == "selector":
+        return replace(sizes, selector=Step(id))
+    return replace(sizes, combiner=Step(id))
+
+
+def _parts(design: Design, menu: Menu) -> Any:
+    top = design.combiner
+    if top is not None and menu.role(top.id) == "whole":
+        if design.selector or design.layers:
+            raise ValueError(
+                f"{menu.title(top.id)} works straight on the members. Take away the selector and "
+                "the layers, or choose another combiner."
+            )
+        return menu.part(top)
+    model = ew.Ensemble(selector=design.selector and menu.part(design.selector))
+    if top is not None:
+        model.combiner, named = menu.part(top), menu.entry(top.id)
+        model.pool_weights = named.settings.get("pool_weights", True) if named else True
+    elif design.layers:
+        model.combiner = ew.combiners.StackingC()
+    elif (below := design.selector or design.pool) is not None:
+        if (named := menu.entry(below.id)) and named.combiner:
+            model.combiner = load(named.combiner)()
+        elif menu.role(below.id) == "learner":
+            model.combiner = ew.combiners.SumRule()  # so that its probabilities come through
+    if design.layers:
+        lower = [
+            ew.combiners.Layer([*map(menu.part, layer)], keep_inputs=design.keep_inputs)
+            for layer in design.layers
+        ]
+        model.combiner = ew.combiners.Layers([*lower, ew.combiners.Layer([model.combiner])])
+    check_pairing(model.selector, model.part("combiner"))
+    return model
+
+
+def _pool(design: Design, menu: Menu) -> Any:
+    if design.pool is None:
+        return None
+    part = menu.part(design.pool)
+    return ew.pools.Mixed({menu.title(design.pool.id): part}) if is_single(design, menu) else part
+
+
+def _usual_pool(design: Design, menu: Menu, model: Any) -> Any:
+    """That of the catalogue, for a method on its own."""
+    if design.combiner and not design.selector and menu.entry(design.combiner.id):
+        return ew.make(design.combiner.id).pool
+    return model.plain_pool()
+
+
+def _apply_sizes(model: Any, design: Design) -> None:
+    def is_free(step: Step | None, name: str) -> bool:
+        return not any(key in (name, f"region__{name}") for key, _ in (step or Step("")).settings)
+
+    if design.n_members and hasattr(model.pool, "n_members") and is_free(design.pool, "n_members"):
+        model.pool.n_members = design.n_members
+    region = getattr(getattr(model, "selector", None), "region", None)
+    if design.k and region is not None and region.k == USUAL_K and is_free(design.selector, "k"):
+        region.k = design.k

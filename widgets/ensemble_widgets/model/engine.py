@@ -1,0 +1,196 @@
+"""Score and fit models, reusing whatever earlier ones have trained."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+from scipy.stats import binomtest
+from sklearn.base import clone
+
+from ensemble_workbench.core.damage import damage
+from ensemble_workbench.core.members import Members
+from ensemble_workbench.core.outputs import Outputs
+from ensemble_workbench.core.pooled import Pooled
+from ensemble_workbench.core.run import Run
+from ensemble_workbench.core.sample import Sample
+from ensemble_workbench.data.rows import Rows
+from ensemble_workbench.kernels.jit import Array
+from ensemble_workbench.study.entrants import Entrant
+from ensemble_workbench.study.folds import Study
+from ensemble_workbench.study.result import Comparison
+from ensemble_workbench.study.trial import Trial
+
+from .spec import Source
+from .tables import Tables
+
+POOLS_KEPT = 3
+USES_OF_A_POOL = 300  # each leaves some outputs behind, so after this many it is trained afresh
+SCORE_BYTES = 100_000_000
+RESAMPLES = 500
+Report = Callable[[float, str], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """The model of the first fold, with its training rows and the rows that it has not seen."""
+
+    model: Any
+    sample: Sample
+    rows: Rows
+    truth: Array
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows.table)
+
+    @cached_property
+    def members(self) -> Members:
+        """All that the pool made, before any was dropped."""
+        pool, run = self.model.used_pool(), Run.of(self.model.random_state)
+        sample = pool.prepare(self.sample)
+        return (
+            pool.fit_held_out(sample, run)[0]
+            if self.model.needs_held_out()
+            else pool.fit(sample, run)
+        )
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        return self.members.outputs(self.rows)
+
+    @cached_property
+    def hits(self) -> Array:
+        """Rows by members."""
+        return self.outputs.classes[self.outputs.votes] == self.truth[:, None]
+
+    @property
+    def note(self) -> str:
+        return (
+            f"First fold: trained on {len(self.sample):,} rows, shown on {len(self.rows):,} others."
+        )
+
+
+@dataclass(frozen=True)
+class Final:
+    score: float
+    low: float
+    high: float
+    n_rows: int
+
+
+class Engine:
+    """It is called from one thread at a time."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._studies: LRUCache[Any, Study] = LRUCache(POOLS_KEPT)
+        self._uses = Counter[int]()
+        self._scored: LRUCache[Any, tuple[Trial, ...]] = LRUCache(SCORE_BYTES, _bytes)
+        self._inspected: LRUCache[Any, Inspection] = LRUCache(1)
+        self._finals: dict[Any, Final] = {}
+
+    def compare(self, source: Source, models: Mapping[str, Pooled], report: Report) -> Comparison:
+        entrants = [Entrant(name, model) for name, model in models.items()]
+        pools = [one.model.used_pool().identity() for one in entrants]
+        found = {}
+        # Methods with one pool go in a row, since only the last few pools are kept.
+        for done, at in enumerate(sorted(range(len(pools)), key=lambda i: pools.index(pools[i]))):
+            one, key = entrants[at], self._key(source, entrants[at].model)
+            if (trials := self._scored.get(key)) is None:
+                study, trials = self._study(source, one.model), ()
+                for fold in range(n := len(study.folds)):
+                    report((done + fold / n) / len(entrants), f"{one.name}: fold {fold + 1} of {n}")
+                    trials += (*study.run_fold(fold, [one]),)
+                self._scored[key] = trials
+            found[at] = trials
+        by_fold = list(zip(*(found[at] for at in range(len(entrants))), strict=True))
+        return Comparison.of(self._study(source, entrants[0].model), entrants, by_fold)
+
+    def inspect(self, source: Source, model: Pooled) -> Inspection:
+        if (key := self._key(source, model)) not in self._inspected:
+            study = self._study(source, model)
+            sample, rows = study.split(0)
+            truth = study.labels[study.folds[0][1]]
+            self._inspected[key] = Inspection(clone(model).fit_sample(sample), sample, rows, truth)
+        return self._inspected[key]
+
+    def known_final(self, source: Source, model: Pooled) -> Final | None:
+        return self._finals.get(self._key(source, model))
+
+    def looks(self, source: Source) -> int:
+        """How many ensembles have been scored on test rows of this table."""
+        return sum(_table(key[1]) == _table(source) for key in self._finals)
+
+    def final(self, source: Source, model: Pooled) -> Final:
+        """Train on all the working rows, and score the test part."""
+        data = self.tables.data(source)
+        if not len(data.test):
+            raise ValueError("No test part was set aside. Choose one in the Data panel.")
+        harm = {"noise": source.noise, "deletion": source.deletion, "random_state": source.seed}
+        kept, labels = damage(data.y[data.working], **harm)
+        X, _, groups = data.part(data.working[kept])
+        (asked, truth, units), fitted = (
+            data.part(data.test),
+            clone(model).fit(X, labels, groups=groups),
+        )
+        figures = _with_interval(source.metric, truth, fitted.predict(asked), units)
+        self._finals[self._key(source, model)] = final = Final(*figures, len(truth))
+        return final
+
+    def _key(self, source: Source, model: Pooled) -> tuple[Any, Source, Any]:
+        return self.tables.version(source), source, model.identity()
+
+    def _study(self, source: Source, model: Pooled) -> Study:
+        key = self.tables.version(source), source, model.used_pool().identity()
+        if (study := self._studies.get(key)) is None or self._uses[id(study)] > USES_OF_A_POOL:
+            data = self.tables.data(source)
+            X, y, groups = data.part(data.working)
+            before = [*self._studies.values()]
+            study = self._studies[key] = Study(
+                X, y, 5, source.repeats, groups, source.metric, source.seed,
+                keep=True, noise=source.noise, deletion=source.deletion,
+            )  # fmt: skip
+            for old in set(before) - set(self._studies.values()):
+                old.forget()
+                del self._uses[id(old)]
+        self._uses[id(study)] += 1
+        return study
+
+
+def _table(source: Source) -> Source:
+    return replace(Source(), data=source.data, file=source.file, target=source.target)
+
+
+def _bytes(trials: tuple[Trial, ...]) -> int:
+    held = sum(100_000 + (0 if one.proba is None else 2 * one.proba.nbytes) for one in trials)
+    return min(held, SCORE_BYTES // 3)
+
+
+def _with_interval(
+    metric: str, truth: Array, said: Array, groups: Any
+) -> tuple[float, float, float]:
+    """The score and its 95% interval: Wilson's for a plain accuracy, and else the bootstrap's."""
+    if metric == "accuracy" and groups is None:
+        test = binomtest(int((truth == said).sum()), len(truth))
+        return test.statistic, *test.proportion_ci(method="wilson")
+    unit = np.arange(len(truth)) if groups is None else pd.factorize(groups)[0]
+    true, guess = pd.factorize(np.r_[truth, said])[0].reshape(2, -1)
+    n_classes = max(true.max(), guess.max()) + 1
+
+    def score(weight: Array) -> float:
+        parts = (true, weight * (true == guess)), (true, weight), (guess, weight)
+        right, has, named = (np.bincount(c, w, n_classes) for c, w in parts)
+        if metric == "accuracy":
+            return right.sum() / has.sum()
+        total = has if metric == "balanced_accuracy" else (has + named) / 2
+        return (right[total > 0] / total[total > 0]).mean()
+
+    generator, n = np.random.default_rng(0), unit.max() + 1
+    draws = (np.bincount(generator.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
+    low, high = np.quantile([score(counts[unit]) for counts in draws], [0.025, 0.975])
+    return score(np.ones(len(truth))), low, high

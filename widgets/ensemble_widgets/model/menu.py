@@ -1,0 +1,125 @@
+"""The methods on offer, from the catalogue and from the user, and the parts that they stand for."""
+
+from typing import Any
+
+from sklearn.base import clone
+
+from ensemble_workbench import learners
+from ensemble_workbench.catalogue import FAMILIES, Entry, entries, make
+from ensemble_workbench.catalogue.make import spell_out
+from ensemble_workbench.catalogue.settings import Setting, settings_of
+from ensemble_workbench.core.parts import signature
+from ensemble_workbench.core.roles import Combiner, Pool, Selector
+from ensemble_workbench.core.training import check_learner
+from ensemble_workbench.data.hints import did_you_mean
+
+from .spec import Step
+
+PLAIN_LEARNERS = {
+    "tree": ("Tree", learners.Tree()),
+    "stump": ("Stump", learners.Tree(max_depth=1)),
+    "naive-bayes": ("Naive Bayes", learners.NaiveBayes()),
+    "knn": ("Nearest neighbours", learners.Neighbours()),
+    "logistic": ("Logistic regression", learners.Logistic()),
+    "svm": ("SVM", learners.SVM()),
+    "network": ("Neural network", learners.Network()),
+    "discriminant": ("Linear discriminant", learners.Discriminant()),
+    "nearest-mean": ("Nearest mean", learners.NearestMean()),
+}
+OWN = "Yours"
+
+
+class Menu:
+    """A method's role is "pool", "selector", "combiner", "learner", or "whole" for such as CBCA."""
+
+    def __init__(self) -> None:
+        self.own: dict[str, Any] = {}
+        self.catalogue = {id: one for id, one in entries().items() if one.kind == "classifier"}
+        self._roles = dict.fromkeys(PLAIN_LEARNERS, "learner") | {
+            id: "learner" if one.role == "whole" and not one.takes_pool else one.role
+            for id, one in self.catalogue.items()
+        }
+
+    def add(self, name: str, method: Any) -> None:
+        if not isinstance(name, str) or name in self.catalogue or name in PLAIN_LEARNERS:
+            raise ValueError(f"The name must be text that no built-in method has, not {name!r}.")
+        roles = {"pool": Pool, "selector": Selector, "combiner": Combiner}
+        role = next((role for role, base in roles.items() if isinstance(method, base)), "learner")
+        if role == "learner":
+            check_learner(method, f"Method {name!r}")
+        self.own[name], self._roles[name] = clone(method), role
+
+    def ids(self, *roles: str) -> list[str]:
+        return [id for role in roles for id, own in self._roles.items() if own == role]
+
+    def role(self, id: str) -> str:
+        if id not in self._roles:
+            raise ValueError(
+                f"Each method must be in the catalogue, or added with add_method, and {id!r} is "
+                f"not. {did_you_mean(id, self._roles)}".strip()
+            )
+        return self._roles[id]
+
+    def entry(self, id: str) -> Entry | None:
+        return self.catalogue.get(id)
+
+    def title(self, id: str) -> str:
+        if id in self.catalogue:
+            return self.catalogue[id].title
+        return PLAIN_LEARNERS[id][0] if id in PLAIN_LEARNERS else id
+
+    def family(self, id: str) -> str:
+        if id in self.catalogue:
+            return FAMILIES[self.catalogue[id].family]
+        return "Plain learners" if id in PLAIN_LEARNERS else OWN
+
+    def about(self, id: str) -> str:
+        one = self.entry(id)
+        return f"{one.summary} ({one.reference})".removesuffix(" ()") if one else ""
+
+    def part(self, step: Step) -> Any:
+        """A new one, with the step's settings."""
+        role = self.role(step.id)
+        if step.id in self.catalogue:
+            part = make(step.id)
+            part = part if role in ("learner", "whole") else getattr(part, role)
+        else:
+            part = clone(self.own[step.id] if step.id in self.own else PLAIN_LEARNERS[step.id][1])
+        for name, value in sorted(step.settings, key=lambda pair: pair[0].count("__")):
+            spell_out(part)
+            setting = self._find(part, name, step.id)
+            if setting.holds_learner and value is not None:
+                value = self.part(Step.of(value))
+            part.set_params(**{setting.path: value})
+        return part
+
+    def _find(self, part: Any, name: str, id: str) -> Setting:
+        settings = settings_of(part)
+        for fits in (lambda one: one.path == name, lambda one: one.name == name):
+            if found := [one for one in settings if fits(one)]:
+                return found[0]
+        hint = did_you_mean(name, [one.name for one in settings])
+        raise ValueError(f"{self.title(id)} has no setting {name!r}. {hint}".strip())
+
+    def step_for(self, part: Any) -> Step | None:
+        """The step that makes a part like this one, if the menu has its kind."""
+        alike = [id for id, one in PLAIN_LEARNERS.items() if type(one[1]) is type(part)]
+        alike += [
+            id
+            for id, one in self.catalogue.items()
+            if one.recipe.endswith(f".{type(part).__name__}")
+        ]
+        alike += [id for id, one in self.own.items() if type(one) is type(part)]
+        for id in alike:
+            if signature(self.part(Step(id))) == signature(part):
+                return Step(id)
+        if not alike:
+            return None
+        step = Step(alike[0])
+        for setting in settings_of(part):
+            usual = {one.path: one.value for one in settings_of(self.part(step))}.get(setting.path)
+            if not setting.holds_learner:
+                step = step if setting.value == usual else step.changed(setting.path, setting.value)
+            elif type(setting.value) is not type(usual) and (inner := self.step_for(setting.value)):
+                step = step.changed(setting.path, inner.id)
+        return step

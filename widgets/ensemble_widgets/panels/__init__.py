@@ -1,0 +1,14 @@
+"""Each panel is a module: its `TITLE`, a `HINT`, its controls (`fields`) and its views (`blocks`)."""
+
+from . import compare, data, export, pool, regions, reject, selectors, stacking
+
+PANELS = {
+    "data": data,
+    "pool": pool,
+    "selectors": selectors,
+    "stacking": stacking,
+    "regions": regions,
+    "compare": compare,
+    "reject": reject,
+    "export": export,
+}

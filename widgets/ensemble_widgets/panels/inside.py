@@ -1,0 +1,141 @@
+"""The working of a fitted combiner, as charts and tables."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from ensemble_workbench.combiners import CBCA, Layers, Troika
+from ensemble_workbench.core.outputs import Outputs
+
+from ..draw import kinds
+from ..draw.canvas import Block
+from ..draw.colours import INK, colour
+from ..draw.plot import Marks
+from ..draw.tables import Card, class_chip, table
+from ..model.scene import Scene
+from .common import has_plane, plane_of
+
+SHOWN = {  # what a combiner may have, and its title
+    "weights_": "Weights",
+    "reliabilities_": "Reliabilities",
+    "allowed_": "Votes that count",
+    "likelihoods_": "What each member says of each class",
+    "templates_": "Templates",
+    "arcs_": "Arcs of the network",
+    "rules_": "Rules",
+    "leaderboard_": "What was tried",
+}
+MOST_BARS, HARDEST = 15, 6
+
+
+def inside(scene: Scene) -> Iterator[Block]:
+    seen = scene.inspection
+    if isinstance(seen.model, CBCA):
+        yield from _clusters(scene)
+        return
+    combiner, outputs = getattr(seen.model, "combiner_", seen.model), seen.outputs
+    if hasattr(seen.model, "members_"):
+        outputs = seen.model.members_.outputs(seen.rows)
+    each = [100 * seen.hits.mean(axis=0).max()]
+    stages = pd.Series(each, ["Best member here"])
+    final = seen.model.labels_from(seen.model.proba_of(seen.rows))
+    details: list[Block] = []
+    if isinstance(combiner, Layers):
+        said = [outputs, *combiner.layer_outputs(outputs)]
+        for n, layer in enumerate(combiner.layers_):
+            for at, (name, one) in enumerate(layer.items()):
+                if n + 1 < len(combiner.layers_):
+                    voted = outputs.classes[said[n + 1].votes[:, at]]
+                    stages[f"Layer {n + 1}: {name}"] = 100 * np.mean(voted == seen.truth)
+                details += _working(one, said[n], scene, f"Layer {n + 1}, {name}: ")
+    else:
+        if isinstance(combiner, Troika):
+            pairs = combiner.pair_scores(outputs)
+            wins = (_square(pairs, len(outputs.classes)) > 0.5).sum(axis=2)
+            for name, scores in (
+                ("Specialists' wins", wins),
+                ("Meta-classifiers", combiner.class_scores(pairs)),
+            ):
+                stages[name] = 100 * np.mean(outputs.classes[scores.argmax(axis=1)] == seen.truth)
+        details += _working(combiner, outputs, scene)
+        if len(seen.members) == 1:
+            details += _working(seen.members[0], outputs, scene)
+    stages["Super-classifier" if isinstance(combiner, Troika) else "The ensemble"] = 100 * np.mean(
+        final == seen.truth
+    )
+    yield replace(kinds.dots(stages, "Accuracy, %", "From the members up"), note=seen.note)
+    yield from details
+
+
+def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Iterator[Block]:
+    if isinstance(part, Troika):
+        yield from _troika(part, outputs, scene, prefix)
+    for name, title in SHOWN.items():
+        value = getattr(part, name, None)
+        if isinstance(value, dict):
+            value = "\n\n".join(f"{key}\n{text}" for key, text in value.items())
+        if isinstance(value, str):
+            yield Card(prefix + title, Markup("<pre>{}</pre>").format(value))
+        elif isinstance(value, pd.Series) and len(value) <= MOST_BARS:
+            yield kinds.bars(value, title, prefix + title)
+        elif isinstance(value, pd.Series | pd.DataFrame):
+            frame = pd.DataFrame(value)
+            frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
+            plain = name in ("arcs_", "leaderboard_")
+            shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
+            yield Card(prefix + title, shown, wide=frame.shape[1] > 6 or plain)
+    if trace := getattr(part, "trace_", None):
+        yield kinds.path(trace, f"{prefix}The search")
+
+
+def _square(pair_scores: Any, n_classes: int) -> Any:
+    """Rows by classes by classes: the chance of the one class against the other."""
+    square = np.full((len(pair_scores), n_classes, n_classes), np.nan)
+    first, second = np.triu_indices(n_classes, 1)
+    square[:, first, second], square[:, second, first] = pair_scores, 1 - pair_scores
+    return square
+
+
+def _troika(troika: Troika, outputs: Outputs, scene: Scene, prefix: str) -> Iterator[Block]:
+    classes, (first, second) = outputs.classes, np.triu_indices(len(outputs.classes), 1)
+    names = pd.MultiIndex.from_arrays([classes[first], classes[second]]).map(
+        lambda pair: f"{pair[0]} or {pair[1]}"
+    )
+    errors = pd.Series(100 * (1 - troika.pair_accuracy_[first, second]), names).dropna()
+    title = f"{prefix}The hardest of the {len(names)} specialists' pairs"
+    yield kinds.bars(errors.nlargest(HARDEST), "Out-of-fold error, %", title)
+
+    one = outputs.take(np.array([scene.row]))
+    pairs = troika.pair_scores(one)
+    against = [f"against {label}" for label in classes]
+    chips = [class_chip(label, scene.data.classes) for label in classes]
+    frame = pd.DataFrame(_square(pairs, len(classes))[0], chips, against)
+    frame.insert(0, "Super-classifier", troika.predict_proba(one)[0])
+    frame.insert(1, "Meta-classifier", troika.class_scores(pairs)[0])
+    note = (
+        "Each line is one class. Its specialists' chances against the other classes feed its "
+        "meta-classifier, and all of those feed the super-classifier."
+    )
+    body = table(frame.iloc[:, [*range(2, frame.shape[1]), 1, 0]], shaded=True, form=".2f")
+    yield Card(f"{prefix}One row through the three layers", body, note, wide=True)
+
+
+def _clusters(scene: Scene) -> Iterator[Block]:
+    seen, classes = scene.inspection, scene.data.classes
+    clusters = seen.model.clusters_
+    if has_plane(scene):
+        plane = plane_of(scene)
+        plot = plane.plot("Rows, and the clusters' centroids", seen.X, seen.truth, classes)
+        centroids = seen.model.centroids_.reindex(columns=list(map(str, plane.columns)))
+        x, y = plane.place(centroids.set_axis(plane.columns, axis=1)).T
+        shades = [*map(colour, pd.Index(classes).get_indexer(clusters["class"]))]
+        big = [Marks("dots", x, y, shades, size=150), Marks("rings", x, y, INK, "a centroid", 150)]
+        yield replace(plot, marks=[replace(plot.marks[0], opacity=0.4), *big], height=300)
+    clusters["class"] = [class_chip(label, classes) for label in clusters["class"]]
+    used = ", ".join(seen.model.selected_features_[:12])
+    note = f"Rows were clustered by the members' votes, and by {used}. {seen.note}"
+    yield Card(f"{len(clusters)} clusters", table(clusters, form=".2f", style="tight"), note)

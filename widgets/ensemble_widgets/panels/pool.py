@@ -1,0 +1,160 @@
+"""Make the members, and see how good and how different they are."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from ensemble_workbench.selectors.static.kappa import cohen_kappa
+
+from ensemble_workbench.catalogue import entry, make
+from ensemble_workbench.pools.local import LocallyWeighted
+
+from ..controls.fields import (
+    Field,
+    action,
+    choices,
+    heading,
+    replaced,
+    setting,
+    slot_fields,
+    step_fields,
+)
+from ..draw import kinds
+from ..draw.canvas import Block
+from ..draw.colours import GREY, ORANGE
+from ..draw.plot import Axis, Marks, Plot, segments
+from ..model.assembly import is_single
+from ..model.engine import Inspection
+from ..model.scene import Scene
+from ..model.spec import Spec, Step
+
+TITLE = "Pool"
+HINT = "Combining helps when members are accurate, and make different mistakes."
+PAIRWISE = ("disagreement", "q-statistic", "correlation", "double-fault")
+MOST_NAMED, MOST_SIZES, MOST_PAIRS = 12, 40, 400
+
+
+def fields(scene: Scene) -> Iterator[Field]:
+    menu, spec = scene.menu, scene.spec
+    single, pool = is_single(spec, menu), scene.model.pool
+    if step := spec.pool or menu.step_for(pool):
+        yield heading(menu.title(step.id), menu.about(step.id), key="pool")
+        yield from slot_fields("pool", menu.part(step) if single else pool, step, menu)
+    if hasattr(pool, "learners") and not single:
+        yield from _learners(scene, pool)
+    yield heading("Diversity")
+    yield setting(spec, "measure", "choice", "Measure", [(entry(id).title, id) for id in PAIRWISE])
+
+
+def _learners(scene: Scene, pool: Any) -> Iterator[Field]:
+    menu, given = scene.menu, pool.part("learners")
+    parts = list(given.values() if isinstance(given, dict) else given)
+    usual = tuple(step for part in parts if (step := menu.step_for(part)))
+
+    def steps(spec: Spec) -> tuple[Step, ...]:
+        return spec.learners or usual
+
+    for at, step in enumerate(steps(scene.spec)):
+
+        def put(spec: Spec, *new: Step, at: int = at) -> dict[str, Any]:
+            return {"learners": replaced(steps(spec), at, *new)}
+
+        def get(spec: Spec, at: int = at) -> Step:
+            return steps(spec)[at]
+
+        yield heading(f"{at + 1}. {menu.title(step.id)}", key=f"learner {at}")
+        yield from step_fields(menu.part(step), menu, f"learner {at}", get, put)
+        if len(steps(scene.spec)) > 1:
+            yield action("Remove", put(scene.spec), key=f"remove {at}")
+    yield heading("More")
+    options = (("Choose…", None), *choices(menu, "learner"))
+    yield Field(
+        "choice", "Add a learner", None, lambda s, id: {"learners": [*steps(s), id]}, options
+    )
+
+
+def blocks(scene: Scene) -> list[Block]:
+    seen = scene.inspection
+    found: list[Block] = [_accuracies(seen)]
+    if len(seen.members) > 1:
+        found += [_growth(seen), _diversity(seen, scene.spec.measure), _kappa_error(seen)]
+    if hasattr(seen.members, "row_weights"):
+        rounds = pd.RangeIndex(1, len(seen.members) + 1, name="Round")
+        errors = pd.Series(100 * seen.members.errors, rounds)  # type: ignore[attr-defined]
+        found.append(kinds.lines(errors, "Weighted training error, %", "Each round's member"))
+        found.append(
+            kinds.lines(pd.Series(seen.members.weights, rounds), "Weight", "Its say in the vote")
+        )
+    if trace := getattr(seen.members, "trace_", None):
+        found.append(kinds.path(trace))
+    return found
+
+
+def _accuracies(seen: Inspection) -> Plot:
+    own = 100 * seen.hits.mean(axis=0)
+    whole = 100 * np.mean(seen.model.labels_from(seen.model.proba_of(seen.rows)) == seen.truth)
+    look = {"kind": "dashes", "colour": ORANGE, "label": "the ensemble"}
+    if len(own) <= MOST_NAMED:
+        plot = kinds.dots(
+            pd.Series(own, seen.members.names), "Accuracy, %", "Each member's accuracy"
+        )
+        line = segments(whole, -0.5, whole, len(own) - 0.5, **look)
+        return replace(
+            plot, marks=[*plot.marks, line], note=seen.note, height=max(plot.height, 210)
+        )
+    marks = [
+        Marks("dots", np.arange(len(own)) + 1, own, label="a member", size=28),
+        segments(1, whole, len(own), whole, **look),
+    ]
+    axes = Axis("Member", whole=True), Axis("Accuracy, %")
+    return Plot("Each member's accuracy", *axes, marks, note=seen.note, height=210)
+
+
+def _growth(seen: Inspection) -> Plot:
+    members, outputs = seen.members, seen.outputs
+    weights = (
+        members.weights_at(seen.rows) if isinstance(members, LocallyWeighted) else members.weights
+    )
+    sizes = np.unique(np.linspace(1, len(members), MOST_SIZES).round().astype(int))
+    every = np.ones(len(members)) if weights is None else weights
+    voted = [outputs.tally(every * (np.arange(len(members)) < n)).argmax(axis=1) for n in sizes]
+    right = 100 * (outputs.classes[np.array(voted)] == seen.truth).mean(axis=1)
+    anyone = 100 * np.logical_or.accumulate(seen.hits, axis=1).mean(axis=0)[sizes - 1]
+    marks = [
+        Marks("line", sizes, right, label="their vote"),
+        Marks("dashes", sizes, anyone, GREY, "any of them (the oracle)"),
+    ]
+    axes = Axis("The first so many members", whole=True), Axis("Accuracy, %")
+    return Plot("Accuracy as the pool grows", *axes, marks, height=210)
+
+
+def _diversity(seen: Inspection, measure: str) -> Plot:
+    if measure not in PAIRWISE:
+        raise ValueError(f"measure must be one of {', '.join(PAIRWISE)}, not {measure!r}.")
+    matrix = make(measure)(seen.outputs, seen.truth, matrix=True).mask(
+        np.eye(len(seen.members), dtype=bool)
+    )
+    if len(matrix) > MOST_NAMED:
+        numbers = pd.RangeIndex(1, len(matrix) + 1, name="Member")
+        matrix = matrix.set_axis(numbers).set_axis(numbers, axis=1)
+    plot = kinds.heat(matrix, entry(measure).title, "How each pair differs")
+    return replace(plot, note=entry(measure).summary, height=230)
+
+
+def _kappa_error(seen: Inspection) -> Plot:
+    known = np.isin(seen.truth, seen.outputs.classes)
+    kappa = cohen_kappa(seen.outputs.held_out(np.where(known, seen.truth, seen.outputs.classes[0])))
+    first, second = np.triu_indices(len(kappa), 1)
+    error, shown = 100 * (1 - seen.hits.mean(axis=0)), kinds.some_of(len(first), MOST_PAIRS)
+    x, y = kappa[first, second][shown], (error[first] + error[second])[shown] / 2
+    many = len(x) > 60
+    return Plot(
+        "Kappa and error of each pair",
+        Axis("Agreement (kappa)"),
+        Axis("Mean error, %"),
+        [Marks("dots", x, y, size=16 if many else 50, opacity=0.45 if many else 1)],
+        note=f"The best pairs lie low and to the left. {kinds.sampled(len(first), 'pairs', MOST_PAIRS)}",
+        height=230,
+    )

@@ -1,0 +1,41 @@
+"""Where the ensemble, and one of its members, name which class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from ..controls.fields import Field, heading, setting
+from ..draw.canvas import Block
+from ..draw.plane import regions
+from ..draw.tables import Card
+from ..model.scene import Scene
+from .common import has_plane, plane_fields, plane_of
+
+TITLE = "Regions"
+HINT = "The background is the answer, paler where it is less sure. Dots are rows it has not seen."
+
+
+def fields(scene: Scene) -> Iterator[Field]:
+    yield heading("Beside the ensemble")
+    yield setting(scene.spec, "member", "slider", "Member", (1, scene.model.used_pool().size(), 1))
+    yield from plane_fields(scene)
+
+
+def blocks(scene: Scene) -> list[Block]:
+    if not has_plane(scene):
+        return [Card("No map", "A map needs two numeric columns, and this table has fewer.")]
+    seen, plane, classes = scene.inspection, plane_of(scene), scene.data.classes
+    t, grid = min(scene.spec.member, len(seen.members)) - 1, plane.grid()
+    models = {
+        "The ensemble": seen.model,
+        f"One member: {seen.members.names[t]}": seen.members.fitted[t],
+    }
+    return [
+        replace(
+            plane.plot(title, seen.X, seen.truth, classes),
+            image=regions(model.predict_proba(grid), pd.Index(classes).get_indexer(model.classes_)),
+            smooth=True,
+        )
+        for title, model in models.items()
+    ]

@@ -1,0 +1,138 @@
+"""See whom a selector chose: once for all rows, or for the row that was clicked."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from sklearn.decomposition import PCA
+
+from ensemble_workbench.core.roles import DynamicSelector
+
+from ..controls.fields import Field, action, heading, slot_fields
+from ..draw import kinds
+from ..draw.canvas import Block
+from ..draw.colours import BLUE, GREY, INK, colour
+from ..draw.plot import Axis, Marks, Plot, segments
+from ..draw.tables import Card, class_chip, paragraphs, table
+from ..model.engine import Inspection
+from ..model.scene import Scene
+from .common import decision, has_plane, plane_fields, plane_of, row_field
+
+TITLE = "Selector"
+HINT = "A static selector keeps some members for good. A dynamic one chooses for each row."
+SUGGESTED = ("knora-e", "knora-u", "forward-search", "cluster-select")
+MOST_NEIGHBOURS = 15
+
+
+def fields(scene: Scene) -> Iterator[Field]:
+    menu, step = scene.menu, scene.spec.selector
+    if step is None:
+        yield heading(
+            "No selector", "Choose one above, or start with one of these.", key="selector"
+        )
+        yield from (action(menu.title(id), {"selector": id}, menu.about(id)) for id in SUGGESTED)
+        return
+    yield heading(menu.title(step.id), menu.about(step.id), key="selector")
+    yield from slot_fields("selector", selector := scene.model.selector, step, menu)
+    if isinstance(selector, DynamicSelector):
+        yield heading("The row")
+        yield row_field(scene)
+        yield from plane_fields(scene)
+
+
+def blocks(scene: Scene) -> list[Block]:
+    seen = scene.inspection
+    selector = getattr(seen.model, "selector_", None)
+    if isinstance(selector, DynamicSelector):
+        return _dynamic(scene)
+    chosen = np.arange(len(seen.members)) if selector is None else selector.selected_
+    found: list[Block] = [_map(seen, chosen)]
+    if trace := getattr(selector, "trace_", None):
+        found.append(replace(kinds.path(trace), height=280))
+    lines = pd.DataFrame(
+        {"Accuracy, %": 100 * seen.hits.mean(axis=0)[chosen]}, np.array(seen.members.names)[chosen]
+    )
+    if getattr(selector, "weights_", None) is not None:
+        lines["Weight"] = selector.weights_  # type: ignore[union-attr]
+    title = f"{len(chosen)} of {len(seen.members)} members kept"
+    return [*found, Card(title, table(lines.rename_axis("Member"), style="tight"), seen.note)]
+
+
+def _map(seen: Inspection, chosen: np.ndarray) -> Plot:
+    votes = seen.outputs.votes[kinds.some_of(len(seen.rows))].T
+    said = (votes[:, :, None] == np.unique(votes)).reshape(len(votes), -1) / (
+        2 * votes.shape[1]
+    ) ** 0.5
+    places = np.zeros((len(votes), 2))
+    if np.ptp(said, axis=0).any():
+        places = PCA(2, random_state=0).fit_transform(said)
+    dropped = np.delete(places, chosen, axis=0)
+    marks = [
+        Marks("dots", *dropped.T, GREY, "dropped" * bool(len(dropped)), 34, 0.6),
+        Marks("dots", *places[chosen].T, BLUE, "kept", 80),
+    ]
+    note = "A projection of their votes: members that lie close together vote alike."
+    axes = Axis("Principal component 1"), Axis("Principal component 2")
+    return Plot("A map of the members", *axes, marks, note=note, height=280)
+
+
+def _dynamic(scene: Scene) -> list[Block]:
+    seen, classes = scene.inspection, scene.data.classes
+    sentence, lines = decision(scene)
+    near = pd.DataFrame()
+    if hasattr(seen.model.selector_, "neighbours"):
+        near = seen.model.neighbours(seen.X.iloc[[scene.row]]).droplevel("row")[:MOST_NEIGHBOURS]
+    n_voting = int((lines["weight"] != 0).sum())
+    said = paragraphs([sentence, f"{n_voting} of the {len(lines)} members were selected."])
+    found: list[Block] = [replace(_points(scene, near), height=300)] if has_plane(scene) else []
+    shown = lines[[name for name in ("competence", "weight", "vote") if name in lines]]
+    if len(near):
+        hits = near.iloc[:, 2:]
+        facts = {
+            "Class": [class_chip(label, classes) for label in near.iloc[:, 1]],
+            "Distance": near.iloc[:, 0].to_numpy(),
+            "Members right": hits.sum(axis=1).to_numpy(),
+        }
+        listed = pd.DataFrame(facts, pd.RangeIndex(1, len(near) + 1, name="Neighbour"))
+        said += table(listed, style="tight")
+        for n, line in enumerate(hits[shown.index].to_numpy(), 1):
+            shown[str(n)] = [
+                Markup("<b>✓</b>" if hit else "<span class='quiet'>✗</span>") for hit in line
+            ]
+    note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
+        len(near)
+    )
+    return [
+        *found,
+        Card("The decision", said, seen.note),
+        Card(
+            "Who was trusted",
+            table(shown.rename(columns=str.capitalize), style="tight"),
+            note,
+            True,
+        ),
+    ]
+
+
+def _points(scene: Scene, near: pd.DataFrame) -> Plot:
+    seen, plane, classes = scene.inspection, plane_of(scene), scene.data.classes
+    shown = kinds.some_of(len(seen.X), 300)
+    plot = plane.plot(
+        "Click a row",
+        seen.X,
+        seen.truth,
+        classes,
+        on_click=lambda at: scene.send({"row": int(shown[at])}),
+    )
+    ((x, y),) = plane.place(seen.X.iloc[[scene.row]])
+    marks = [replace(plot.marks[0], size=46), Marks("rings", [x], [y], INK, "the row", 260)]
+    if len(near):
+        around = plane.place(pd.DataFrame(seen.sample.rows.table).iloc[near.index]).T
+        shades = [*map(colour, pd.Index(classes).get_indexer(near.iloc[:, 1]))]
+        marks += [
+            segments(x, y, *around, colour=INK, size=1, opacity=0.6, label="to its neighbours"),
+            Marks("rings", *around, shades, size=90),
+        ]
+    return replace(plot, marks=marks)

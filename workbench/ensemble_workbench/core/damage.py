@@ -1,0 +1,44 @@
+"""Make training rows scarce, or their labels wrong, for an experiment."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.labels import as_labels, number_labels, require_two_classes
+from ..kernels.jit import Array
+from .run import Run
+
+
+def damage(
+    y: Any, *, noise: float = 0, deletion: float = 0, random_state: Any = 0
+) -> tuple[Array, Array]:
+    """Delete a share of the rows, class by class, and then give a share of the rest another label.
+
+    Returns the positions of the rows that are kept, at least one per class, and their labels.
+    """
+    for name, rate in (("noise", noise), ("deletion", deletion)):
+        if not 0 <= rate <= 1:
+            raise ValueError(f"{name} must be a share from 0 to 1, not {rate!r}.")
+    (classes, codes), run = number_labels(as_labels(y)), Run.of(random_state)
+    kept = stratified(
+        codes, max(len(classes), len(codes) - round(deletion * len(codes))), run.branch("rows")
+    )
+    codes, rng = codes[kept], run.branch("labels").generator()
+    changed = rng.permutation(len(kept))[: round(noise * len(kept))]
+    if len(changed):
+        require_two_classes(classes)
+        codes[changed] = (codes[changed] + rng.integers(1, len(classes), len(changed))) % len(
+            classes
+        )
+    return kept, classes[codes]
+
+
+def stratified(y: Array, size: int, run: Run) -> Array:
+    """Positions of `size` rows in the classes' proportions, with every class if there is room.
+
+    Under one seed, a smaller choice is part of every larger one.
+    """
+    shuffled = run.generator().permutation(len(y))
+    turn = pd.Series(y[shuffled]).groupby(y[shuffled]).cumcount().to_numpy()
+    return np.sort(shuffled[np.argsort(turn / np.bincount(y)[y[shuffled]], kind="stable")[:size]])
