@@ -124,7 +124,7 @@ class Workbench(w.VBox):
             name = next(one for one in names if one not in pinned)
         self.update(pinned=pinned | {name: self._spec.only(Design)})
 
-    def open(self, path: str | PathLike[str]) -> None:
+    def load(self, path: str | PathLike[str]) -> None:
         """Go to an experiment that was exported."""
         with Path(path).expanduser().open("rb") as file:
             spec = from_json(file.read(MOST_BYTES + 1), repr(str(path)))
@@ -264,7 +264,7 @@ class Workbench(w.VBox):
             "cancel": self.cancel,
             "refresh": self.refresh,
             "pin": self.pin,
-            "open": self.open,
+            "open": self.load,
             "toggle": toggle,
             "unpin": lambda name: self.update(
                 pinned=[p for p in self._spec.pinned if p[0] != name]

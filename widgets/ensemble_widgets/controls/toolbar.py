@@ -14,7 +14,7 @@ from ..model.menu import Menu
 
 class Toolbar(w.HBox):
     def __init__(self, titles: Mapping[str, str], menu: Menu, send: Callable[[Any], None]) -> None:
-        self._titles, self._menu, self._send = titles, menu, send
+        self._titles, self._menu, self._act = titles, menu, send
         self.tabs = Html(send).add_class("ew-tabs")
         self.search = w.Combobox(placeholder="Find a method…", layout={"width": "170px"})
         self.undo, self.redo = (
@@ -43,7 +43,7 @@ class Toolbar(w.HBox):
     def _found(self, change: Any) -> None:
         if change.new in self._places:
             self.search.value = ""
-            self._send(self._places[change.new])
+            self._act(self._places[change.new])
 
 
 class Status(w.HBox):

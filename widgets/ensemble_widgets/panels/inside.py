@@ -109,12 +109,11 @@ def _troika(troika: Troika, outputs: Outputs, scene: Scene, prefix: str) -> Iter
     title = f"{prefix}The hardest of the {len(names)} specialists' pairs"
     yield kinds.bars(errors.nlargest(HARDEST), "Out-of-fold error, %", title)
 
-    one = outputs.take(np.array([scene.row]))
-    pairs = troika.pair_scores(one)
+    pairs = troika.pair_scores(outputs)[[scene.row]]
     against = [f"against {label}" for label in classes]
     chips = [class_chip(label, scene.data.classes) for label in classes]
     frame = pd.DataFrame(_square(pairs, len(classes))[0], chips, against)
-    frame.insert(0, "Super-classifier", troika.predict_proba(one)[0])
+    frame.insert(0, "Super-classifier", troika.predict_proba(outputs)[scene.row])
     frame.insert(1, "Meta-classifier", troika.class_scores(pairs)[0])
     note = (
         "Each line is one class. Its specialists' chances against the other classes feed its "

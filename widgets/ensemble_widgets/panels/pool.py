@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from ensemble_workbench.selectors.static.kappa import cohen_kappa
 
 from ensemble_workbench.catalogue import entry, make
 from ensemble_workbench.pools.local import LocallyWeighted
+from ensemble_workbench.selectors.static.kappa import cohen_kappa
 
 from ..controls.fields import (
     Field,
