@@ -1,5 +1,6 @@
 """Controls as plain data. A panel lists them, and a `Form` keeps the widgets to match."""
 
+import re
 from ast import literal_eval
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,13 @@ from ..draw.tables import paragraphs
 from ..model.menu import Menu
 from ..model.spec import Spec, Step
 
+LABELS = {
+    "n_members": "Members",
+    "k": "Neighbours",
+    "cv": "Inner folds",
+    "oob_score": "Out-of-bag score",
+    "sd": "Spread",
+}
 Kind = Literal["html", "check", "choice", "slider", "text", "path", "button"]
 Send = Callable[[Spec, Any], Any]  # from the latest specification and the new value, a message
 
@@ -27,6 +35,7 @@ class Field:
     help: str = ""
     key: str = ""  # tells apart fields with one label
     hint: str = ""  # in an empty text box, or a slider's number format
+    inner: bool = False  # it belongs to the learner above it
 
 
 def setting(spec: Spec, name: str, kind: Kind, label: str, options: Any = (), **more: Any) -> Field:
@@ -78,16 +87,16 @@ def step_fields(
 ) -> Iterator[Field]:
     """A control for each setting of a part. `get` finds its step, and `put` stores a new one."""
     settings = settings_of(part)
+    holders = tuple(f"{one.path}__" for one in settings if one.holds_learner)
     for one in sorted(settings, key=lambda one: (one.path == "cv", one.path != "n_members")):
 
         def send(spec: Spec, value: Any, path: str = one.path) -> Any:
             return put(spec, get(spec).changed(path, value))
 
-        label = one.name if len(one.name) == 1 else one.name.replace("_", " ").capitalize()
-        label = {"n_members": "Members", "k": "Neighbours", "cv": "Inner folds"}.get(
-            one.name, label.replace("N ", "Number of ")
-        )
+        label = LABELS.get(one.name) or re.sub("^n_", "number of ", one.name).replace("_", " ")
+        label = label if len(label) == 1 else label.capitalize()
         same: dict[str, Any] = {"help": one.help, "key": f"{key} {one.path}"}
+        same["inner"] = one.path.startswith(holders)
         if one.holds_learner:
             step = None if one.value is None else menu.step_for(one.value)
             options = (("The usual one", None), *choices(menu, "learner"))
@@ -95,13 +104,13 @@ def step_fields(
         elif isinstance(one.value, bool):
             yield Field("check", label, one.value, send, **same)
         elif one.choices:
-            options = tuple((choice or "none", choice) for choice in one.choices)
+            options = tuple((choice or "not set", choice) for choice in one.choices)
             yield Field("choice", label, one.value, send, options, **same)
         elif one.range and isinstance(one.value, int | float):
             yield Field("slider", label, one.value, send, one.range, **same)
         else:
             typed = lambda spec, text, send=send: send(spec, read(text))  # noqa: E731
-            yield Field("text", label, written(one.value), typed, hint="automatic", **same)
+            yield Field("text", label, written(one.value), typed, hint="not set", **same)
 
 
 def slot_fields(slot: str, part: Any, step: Step, menu: Menu) -> Iterator[Field]:

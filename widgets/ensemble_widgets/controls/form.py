@@ -8,6 +8,8 @@ from ..draw.closing import close_all
 from ..draw.markup import Html
 from .fields import Field, Send
 
+NOTHING = object()  # a Dropdown takes None to mean that no line is chosen
+
 
 class Form(w.VBox):
     """Shows a list of fields. A widget stays for as long as its field does."""
@@ -42,6 +44,8 @@ class Form(w.VBox):
             return Html(partial(self._on_change, lambda _, message: message))
         widget = _widget(field)
         _fill(widget, field)
+        if field.inner:
+            widget.add_class("ew-inner")
         if field.kind == "button":
             widget.on_click(lambda _: self._changed(key, True))
         else:
@@ -50,9 +54,14 @@ class Form(w.VBox):
 
     def _changed(self, key: Any, value: Any) -> None:
         field, _ = self._shown.get(key, (None, None))
+        value = None if value is NOTHING else value
         # A value that `show` has just put there is no change.
         if field is not None and field.send is not None and value != field.value:
             self._on_change(field.send, value)
+
+
+def _held(value: Any) -> Any:
+    return NOTHING if value is None else value
 
 
 def _widget(field: Field) -> Any:
@@ -61,7 +70,7 @@ def _widget(field: Field) -> Any:
     if field.kind == "check":
         return w.Checkbox(indent=False, **label)
     if field.kind == "choice":
-        return w.Dropdown(options=field.options, **label)
+        return w.Dropdown(options=[(text, _held(value)) for text, value in field.options], **label)
     if field.kind == "slider":
         low, high, step = field.options
         if all(isinstance(number, int) for number in field.options):
@@ -82,4 +91,4 @@ def _fill(widget: Any, field: Field) -> None:
     if field.kind == "slider":  # Python may set what lies beyond the range
         widget.min, widget.max = min(widget.min, field.value), max(widget.max, field.value)
     if field.kind != "button":
-        widget.value = field.value
+        widget.value = _held(field.value)

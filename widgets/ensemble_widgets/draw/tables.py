@@ -30,6 +30,16 @@ class Card:
         return Markup(form).format(self.title, self.body, self.note)
 
 
+class Piece:
+    """HTML that can stand in a DataFrame, which would turn `Markup` into plain text."""
+
+    def __init__(self, html: Markup) -> None:
+        self.html = html
+
+    def __html__(self) -> Markup:
+        return self.html
+
+
 def button(content: Any, message: Any, style: str = "", help: str = "") -> Markup:
     """A click sends `message` to the workbench."""
     return Markup("<button type='button' class='{}' title='{}' data-send='{}'>{}</button>").format(
@@ -37,20 +47,19 @@ def button(content: Any, message: Any, style: str = "", help: str = "") -> Marku
     )
 
 
-def tick(label: Any, on: bool, message: Any, help: str = "") -> Markup:
+def tick(label: Any, on: bool, message: Any, help: str = "") -> Piece:
     form = "<label class='ew-tick' title='{}'><input type='checkbox' data-send='{}'{}>{}</label>"
-    return Markup(form).format(help, json.dumps(message), " checked" * on, label)
+    return Piece(Markup(form).format(help, json.dumps(message), " checked" * on, label))
 
 
 def paragraphs(texts: Iterable[Any], style: str = "") -> Markup:
     return Markup().join(Markup("<p class='{}'>{}</p>").format(style, text) for text in texts)
 
 
-def class_chip(label: Any, classes: Any) -> Markup:
+def class_chip(label: Any, classes: Any) -> Piece:
     shade = colour(int(pd.Index(classes).get_indexer([label])[0]))
-    return Markup("<span class='ew-class'><i style='--c:{}'></i>{}</span>").format(
-        shade, shortened(label)
-    )
+    form = Markup("<span class='ew-class'><i style='--c:{}'></i>{}</span>")
+    return Piece(form.format(shade, shortened(label)))
 
 
 def table(
@@ -101,13 +110,13 @@ def _cell(tag: str, content: Any, style: str = "", fill: str = "") -> Markup:
 
 
 def _name(name: Any) -> Any:
-    if isinstance(name, Markup):
+    if isinstance(name, Piece):
         return name
     return shortened(", ".join(map(str, name)) if isinstance(name, tuple) else name, 60)
 
 
 def _text(value: Any, form: str) -> Any:
-    if isinstance(value, Markup):
+    if isinstance(value, Piece):
         return value
     if (
         value is None

@@ -65,7 +65,7 @@ def _axes(scene: Scene) -> tuple[str, ...]:
 def row_field(scene: Scene) -> Field:
     n_rows = max(1, len(scene.data.working) // 5 - 1)
     return setting(
-        scene.spec, "row", "slider", "Case", (0, n_rows, 1), help="A row that it has not seen"
+        scene.spec, "row", "slider", "Unseen row", (0, n_rows, 1), help="A row that it has not seen"
     )
 
 
@@ -73,7 +73,7 @@ def decision(scene: Scene) -> tuple[Markup, pd.DataFrame]:
     """What became of the chosen row, and `explain`'s line for each member."""
     seen, classes = scene.inspection, scene.data.classes
     row = seen.X.iloc[[scene.row]]
-    lines = seen.model.explain(row).droplevel("row")
+    lines = seen.model.explain(row).droplevel("row").rename_axis("Member")
     truth, said = seen.truth[scene.row], lines.pop("prediction").iloc[0]
     sentence = Markup(
         "Row {} is {}. The ensemble says {}, with probability {:.0%}: <b>{}</b>."
@@ -91,4 +91,8 @@ def decision(scene: Scene) -> tuple[Markup, pd.DataFrame]:
 def decision_card(scene: Scene) -> Card:
     sentence, lines = decision(scene)
     note = "Support is the member's probability for the ensemble's answer."
-    return Card("One decision", paragraphs([sentence]) + table(lines, style="tight"), note)
+    return Card(
+        "One decision",
+        paragraphs([sentence]) + table(lines.rename(columns=str.capitalize), style="tight"),
+        note,
+    )

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from ..controls.fields import Field, action, heading, html, setting
 from ..draw import kinds
 from ..draw.canvas import Block
-from ..draw.tables import Card, button, class_chip, paragraphs, table, tick
+from ..draw.tables import Card, Piece, button, class_chip, paragraphs, table, tick
 from ..model.scene import CURRENT, Scene
 from ..model.spec import METRICS
 
@@ -69,7 +69,7 @@ def _board(scene: Scene) -> Card:
     lines = pd.DataFrame(
         {
             "Pool": [
-                failed.format(e) if e else p
+                Piece(failed.format(e)) if e else p
                 for p, e in zip(board["pool"], board["error"], strict=True)
             ],
             f"{METRICS[metric]}, %": 100 * board[metric],
@@ -80,7 +80,9 @@ def _board(scene: Scene) -> Card:
             "Fit, ms": (1000 * board["fit_seconds"]).round().astype("Int64"),
         }
     )
-    names = [Markup("<b>{}</b>").format(name) if name == current else name for name in board.index]
+    names = [
+        Piece(Markup("<b>{}</b>").format(name)) if name == current else name for name in board.index
+    ]
     body = table(
         lines.set_axis(pd.Index(names, object, name="Method")), form=".1f", style="full ew-board"
     )

@@ -95,21 +95,22 @@ def blocks(scene: Scene) -> list[Block]:
 def _accuracies(seen: Inspection) -> Plot:
     own = 100 * seen.hits.mean(axis=0)
     whole = 100 * np.mean(seen.model.labels_from(seen.model.proba_of(seen.rows)) == seen.truth)
+    note = seen.note
+    if (oob := getattr(seen.members, "oob_score", None)) is not None:
+        note += f" Out of bag: {oob:.1%}."
     look = {"kind": "dashes", "colour": ORANGE, "label": "the ensemble"}
     if len(own) <= MOST_NAMED:
         plot = kinds.dots(
             pd.Series(own, seen.members.names), "Accuracy, %", "Each member's accuracy"
         )
         line = segments(whole, -0.5, whole, len(own) - 0.5, **look)
-        return replace(
-            plot, marks=[*plot.marks, line], note=seen.note, height=max(plot.height, 210)
-        )
+        return replace(plot, marks=[*plot.marks, line], note=note, height=max(plot.height, 210))
     marks = [
         Marks("dots", np.arange(len(own)) + 1, own, label="a member", size=28),
         segments(1, whole, len(own), whole, **look),
     ]
     axes = Axis("Member", whole=True), Axis("Accuracy, %")
-    return Plot("Each member's accuracy", *axes, marks, note=seen.note, height=210)
+    return Plot("Each member's accuracy", *axes, marks, note=note, height=210)
 
 
 def _growth(seen: Inspection) -> Plot:

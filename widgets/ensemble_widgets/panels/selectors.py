@@ -15,7 +15,7 @@ from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import BLUE, GREY, INK, colour
 from ..draw.plot import Axis, Marks, Plot, segments
-from ..draw.tables import Card, class_chip, paragraphs, table
+from ..draw.tables import Card, Piece, class_chip, paragraphs, table
 from ..model.engine import Inspection
 from ..model.scene import Scene
 from .common import decision, has_plane, plane_fields, plane_of, row_field
@@ -24,6 +24,7 @@ TITLE = "Selector"
 HINT = "A static selector keeps some members for good. A dynamic one chooses for each row."
 SUGGESTED = ("knora-e", "knora-u", "forward-search", "cluster-select")
 MOST_NEIGHBOURS = 15
+RIGHT, WRONG = Piece(Markup("<b>✓</b>")), Piece(Markup("<span class='quiet'>✗</span>"))
 
 
 def fields(scene: Scene) -> Iterator[Field]:
@@ -98,9 +99,7 @@ def _dynamic(scene: Scene) -> list[Block]:
         listed = pd.DataFrame(facts, pd.RangeIndex(1, len(near) + 1, name="Neighbour"))
         said += table(listed, style="tight")
         for n, line in enumerate(hits[shown.index].to_numpy(), 1):
-            shown[str(n)] = [
-                Markup("<b>✓</b>" if hit else "<span class='quiet'>✗</span>") for hit in line
-            ]
+            shown[str(n)] = [RIGHT if hit else WRONG for hit in line]
     note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
         len(near)
     )

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from inspect import cleandoc
+from inspect import cleandoc, signature
 from typing import Any
 
+from ..analysis import CRITERIA
 from ..core.classifier import Classifier
 from ..core.parts import Part
 
@@ -45,7 +46,9 @@ class Setting:
 def settings_of(part: Any, prefix: str = "") -> list[Setting]:
     """Its own parameters, each followed by those of the part that it holds."""
     found = []
-    for name, value in part.get_params(deep=False).items():
+    values = part.get_params(deep=False)
+    for name in [name for name in signature(type(part)).parameters if name in values]:
+        value = values[name]
         if name in ELSEWHERE:
             continue
         if isinstance(part, Part) and name in part.defaults:
@@ -57,13 +60,21 @@ def settings_of(part: Any, prefix: str = "") -> list[Setting]:
             found += settings_of(value, f"{path}__")
         elif name == "learner":
             found.append(Setting(path, value, help, holds_learner=True))
-        elif hint in ("str", "str | None") and (named := re.findall(r'"([\w-]+)"', help)):
+        elif named := _choices(help, hint, value):
             choices = dict.fromkeys([*[None] * hint.endswith("None"), *named, value])
             found.append(Setting(path, value, help, tuple(choices)))
         else:
             plain = hint in ("int", "float") or (name in ("k", "cv") and isinstance(value, int))
             found.append(Setting(path, value, help, range=RANGES.get(name) if plain else None))
     return found
+
+
+def _choices(help: str, hint: str, value: Any) -> list[str]:
+    """The words that the help quotes, or the subset criteria that it refers to."""
+    if not isinstance(value, str) and hint != "str | None":
+        return []
+    quoted = list(CRITERIA) if "CRITERIA" in help else re.findall(r'"([\w-]+)"', help)
+    return quoted if hint in ("str", "str | None") or len(quoted) > 1 else []
 
 
 @cache

@@ -98,7 +98,7 @@ class Comparison(Exportable):
 
     def chance(self, first: str, second: str) -> float:
         """The chance that the first truly scores higher than the second. Yardsticks count too."""
-        return self._difference(first, second).chance
+        return self.difference(first, second).chance
 
     @property
     def verdict(self) -> str:
@@ -111,7 +111,7 @@ class Comparison(Exportable):
             rival = self.entrants[best].best_member or MAJORITY
             if rival not in self.trials or np.isnan(self._values(rival)).any():
                 return f"{best} has nothing to be compared with."
-            if self._difference(best, rival).mean < 0:
+            if self.difference(best, rival).mean < 0:
                 best, rival = rival, best
             tests = self._tests([(best, rival)])
         clear = tests["clear"].loc[best]
@@ -162,7 +162,8 @@ class Comparison(Exportable):
             [trial.scores.get(metric or self.metric, np.nan) for trial in self._trials(name)]
         )
 
-    def _difference(self, first: str, second: str) -> Estimate:
+    def difference(self, first: str, second: str) -> Estimate:
+        """The first's mean score less the second's, with its corrected standard error."""
         return self._overlap.estimate(self._values(first) - self._values(second))
 
     @cached_property
@@ -179,7 +180,7 @@ class Comparison(Exportable):
         return [name for name in self._methods if np.isfinite(self._values(name)).all()]
 
     def _tests(self, pairs: list[tuple[str, str]]) -> pd.DataFrame:
-        found = [self._difference(*pair) for pair in pairs]
+        found = [self.difference(*pair) for pair in pairs]
         index = pd.MultiIndex.from_tuples(pairs, names=["method", "against"])
         table = pd.DataFrame(
             [(one.mean, one.chance, one.p) for one in found],
