@@ -57,6 +57,7 @@ def peers() -> None:
         for id, params in {"single-best": {}, "n-best": {"n": 0.5}}.items():
             ours = ew.make(id, pool=ew.pools.Prefit(forest), **params)
             peer = deslib_static(id)(forest)
+            ours.fit(X[1::3], y[1::3]).predict(queries)  # compiles
             jobs = {
                 "fit": ("fit", X[1::3], y[1::3]),
                 "batch": ("predict", queries),

@@ -53,6 +53,14 @@ class TestNBest:
         assert kept(ranking.set_params(threshold=0.6), held) == [0]
         assert ranking.scores_.tolist() == [1, 0.75]
 
+    def test_a_member_with_a_reject_option_rejects_by_its_own_threshold(self):
+        pool = {
+            "bold": GaussianNB(),
+            "timid": ew.combiners.RejectOption(GaussianNB(), threshold=0.9),
+        }
+        model = ew.make("n-best", pool=pool, n=1, by="reliability", random_state=0)
+        assert model.fit(*blobs(spread=1.5)).members_.names == ("timid",)
+
     def test_a_scorer_gets_the_row_weights(self):
         held = drawn(0, weighted=True)
         expected = [

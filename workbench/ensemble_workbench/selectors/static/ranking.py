@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...analysis.criteria import criterion_of
 from ...analysis.record import ratio
+from ...combiners.reject import Rejector
 from ...core.guest import Guest
 from ...core.members import Members
 from ...core.outputs import HeldOut
@@ -63,16 +64,21 @@ class NBest(Search):
     n : how many to keep: a count, a share of the pool, or "auto" for the fewest whose vote is best.
     by : "reliability" is a member's accuracy on the rows that it does not reject (Kang 2005).
         Anything else is a scikit-learn scorer, or its name.
-    threshold : under "reliability", a member rejects a row if its top probability is below this.
+    threshold : under "reliability", a member rejects a row if its top probability is below this,
+        or below its own if it is a `RejectOption` or `RejectTarget`.
     """
 
     n: int | float | str = 5
     by: Any = "accuracy"
     threshold: float = 0.0
 
+    def meet(self, members: Members) -> None:
+        super().meet(members)
+        self._met = [one.threshold_ if isinstance(one, Rejector) else 0 for one in members]
+
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        reliable = self.by == "reliability"
-        self.scores_ = self._reliability(held) if reliable else member_scores(held, self.by)
+        own, reliable = self.__dict__.pop("_met", 0), self.by == "reliability"
+        self.scores_ = self._reliability(held, own) if reliable else member_scores(held, self.by)
         size = len(held.names)
         prefixes = ranked(-self.scores_).argsort() <= np.arange(size)[:, None]
         errors = criterion_of("vote-error", record_of(held)).scores(prefixes)
@@ -85,8 +91,8 @@ class NBest(Search):
             n = min(check_count("n", self.n), size)
         return Trace.of("step", "vote-error", errors, prefixes, chosen=n - 1)
 
-    def _reliability(self, held: HeldOut) -> Array:
-        least = check_number("threshold", self.threshold) - TIED
+    def _reliability(self, held: HeldOut, own_thresholds: Any) -> Array:
+        least = np.maximum(check_number("threshold", self.threshold), own_thresholds) - TIED
         decided = np.concatenate([proba.max(axis=2) >= least for _, proba in blocks(held)])
         weight = held.sample.weight
         return np.nan_to_num(ratio(weight @ (decided & held.hits), weight @ decided))
