@@ -16,7 +16,7 @@ from .nearest import FAR, Distinct, margin, offer
 QUERIES, POINTS = 64, 2048  # one tile of the product fits the processor's second cache
 STRIP = 2 * LANES
 NONE = np.float32(-np.inf)
-SPARSE = 0.3  # with fewer values than this share, skipping zeros beats BLAS
+SPARSE = 0.5  # with fewer values than this share, skipping zeros beats BLAS
 
 
 class Scan(NamedTuple):

@@ -72,6 +72,7 @@ class MetaDES(OverThreshold):
         self.meta_classifier_: Member | None = None
         if self.meta_classifier is None:
             self.coef_, self.intercept_ = _naive_bayes(lessons)
+            self.tenths_ = _tenths(self.__dict__.pop("support_"))
         else:
             features, right, weight = map(np.vstack, zip(*lessons, strict=True))
             y, weight = right.ravel().astype(np.int32), weight.repeat(right.shape[1])
@@ -79,23 +80,30 @@ class MetaDES(OverThreshold):
             self.meta_classifier_ = train(self.meta_classifier, pairs, run, "meta_classifier")
 
     def judge(self, near: Neighbourhood) -> Array:
-        outputs = near.outputs
-        features = self._describe(
-            np.ascontiguousarray(near.rows[:, : self.sizes_[0]]),
-            self.profiles_.around(outputs, self.sizes_[1])[0],
-            outputs.proba,
-        )
-        if self.meta_classifier_ is None:
-            return expit(np.einsum("f,qft->qt", self.coef_, _tenths(features)) + self.intercept_)
-        return self.meta_classifier_.proba_of(_as_table(features))[:, 1].reshape(len(features), -1)
+        rows, proba = np.ascontiguousarray(near.rows[:, : self.sizes_[0]]), near.outputs.proba
+        alike = self.profiles_.around(near.outputs, self.sizes_[1])[0]
+        if self.meta_classifier_ is not None:
+            table = _as_table(self._describe(rows, alike, proba))
+            return self.meta_classifier_.proba_of(table)[:, 1].reshape(len(rows), -1)
+        # The log-odds are linear, so they are summed without laying the features out.
+        k, coef = rows.shape[1], np.tile(self.coef_, (len(rows), 1))
+        odds = local_sums(self.hits_, rows, 10 * coef[:, :k]) + self.intercept_
+        odds += local_sums(self.tenths_, rows, coef[:, k : 2 * k].copy())
+        odds += self.coef_[2 * k] * _tenths(self._accuracy(rows))
+        odds += local_sums(self.hits_, alike, 10 * coef[:, 2 * k + 1 : -1])
+        odds += self.coef_[-1] * _tenths(confidence(read_only(proba)))
+        return expit(odds)
 
     def cells(self) -> int:
-        return 8 * (self.region_.size + self.profiles_.size) * self.hits_.shape[1]
+        return 2 * (self.region_.size + self.profiles_.size) * self.hits_.shape[1]
+
+    def _accuracy(self, near: Array) -> Array:
+        weight = self.weight_[near]
+        return local_sums(self.hits_, near, weight / weight.sum(axis=1, keepdims=True))
 
     def _describe(self, near: Array, alike: Array, proba: Array) -> Array:
         """Rows by meta-features by members."""
-        weight = self.weight_[near]
-        accuracy = local_sums(self.hits_, near, weight / weight.sum(axis=1, keepdims=True))
+        accuracy = self._accuracy(near)
         parts = self.hits_[near], self.support_[near], accuracy[:, None], self.hits_[alike]
         return np.concatenate([*parts, confidence(read_only(proba))[:, None]], axis=1)
 
