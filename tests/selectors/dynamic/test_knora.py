@@ -35,6 +35,11 @@ class TestKnoraE:
     def test_if_nobody_gets_the_nearest_right_all_vote(self):
         assert weights(KnoraE(), [(0, 1, 1), (0, 0, 0)]) == [1, 1]
 
+    def test_a_miss_on_a_light_row_does_not_end_a_run(self):
+        said, query = region([(0, 1, 1), (1, 0, 1)])
+        held = said.held_out([1, 1, 1], sample_weight=[0.01, 1, 1])
+        assert KnoraE().fit(held).competence(query)[0].tolist() == [3, 1]
+
     def test_soft_voting_averages_the_selected(self, vehicle):
         X, y, X_test, _ = vehicle
         model = ew.make("knora-e", voting="soft", max_depth=3, random_state=0).fit(X, y)

@@ -5,7 +5,6 @@ import numpy as np
 from ...core.parts import check_choice, parameters
 from ...core.roles import best
 from ...kernels.jit import Array
-from ...kernels.regions import leading_hits
 from .local import LocalSelector
 from .neighbourhood import Neighbourhood
 
@@ -25,7 +24,7 @@ class KnoraE(LocalSelector):
     trusts_few = True
 
     def judge(self, near: Neighbourhood) -> Array:
-        return leading_hits(self.hits_, near.rows)
+        return near.runs(self.hits_)
 
     def choose(self, competence: Array) -> Array:
         return best(competence)

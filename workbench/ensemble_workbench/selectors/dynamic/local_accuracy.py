@@ -9,7 +9,7 @@ from ...core.parts import check_choice, check_number, parameters
 from ...core.roles import TIED, best
 from ...core.run import Run
 from ...kernels.jit import Array
-from ...kernels.regions import agreements, deserved_support, leading_hits, matched_means
+from ...kernels.regions import agreements, deserved_support, matched_means
 from .choosing import check_flag, first
 from .local import LocalSelector, true_support
 from .neighbourhood import Neighbourhood
@@ -187,7 +187,7 @@ class ModifiedRank(OneBest):
     """
 
     def judge(self, near: Neighbourhood) -> Array:
-        return leading_hits(self.hits_, near.rows)
+        return near.runs(self.hits_)
 
 
 @parameters

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.outputs import Outputs, weighted_totals
 from ...core.roles import TIED
 from ...kernels.jit import Array
-from ...kernels.regions import crosses_border, local_sums
+from ...kernels.regions import crosses_border, leading_hits, local_sums
 from .region import Region
 
 
@@ -53,6 +53,16 @@ class Neighbourhood:
     def mean(self, values: Array, weight: Array | None = None) -> Array:
         weight = self.weight if weight is None else weight
         return self.sum(values, weight / weight.sum(axis=1, keepdims=True))
+
+    def runs(self, hits: Array) -> Array:
+        """Queries by members: the neighbours, from the nearest, before the first miss.
+
+        Misses on light rows end a run only once they weigh half as much as a mean neighbour.
+        """
+        if self.weight.min() == self.weight.max():
+            return leading_hits(hits, self.rows)
+        share = self.weight / self.weight.mean(axis=1, keepdims=True)
+        return ((share[:, :, None] * ~hits[self.rows]).cumsum(axis=1) < 0.5).sum(axis=1)
 
     def class_totals(self, k: int | None = None) -> Array:
         """Queries by classes: the row weight of the `k` nearest neighbours."""
