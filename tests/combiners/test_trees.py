@@ -13,8 +13,7 @@ import ensemble_workbench as ew
 from ensemble_workbench import Outputs
 from ensemble_workbench.combiners import SMM5, Grading, MetaDecisionTree
 from ensemble_workbench.combiners.smm5 import ModelTree, _smoothed
-from ensemble_workbench.combiners.splits import Splits, presorted
-from ensemble_workbench.kernels.meta_tree import grow_splits
+from ensemble_workbench.combiners.splits import Splits, grow, presorted
 from tests.combiners.records import accuracy, leaning, uneven, voters
 from tests.helpers import blobs
 
@@ -35,10 +34,8 @@ def test_every_split_is_the_best_of_all_cuts(by_deviation, seed, n_values, min_l
         return weight[rows].sum() * each
 
     columns, order = presorted(X)
-    tallies = np.c_[np.ones(30), values] * weight[:, None]
-    feature, threshold, left, spans = grow_splits(
-        columns, order, tallies, kind, by_deviation, 2 * min_leaf, min_leaf, 0.0
-    )
+    tree, spans = grow(columns, order, weight, kind if by_deviation else values > 0, 2 * min_leaf, min_leaf)
+    feature, threshold, left = tree.feature, tree.threshold, tree.left
     for node, (start, end) in enumerate(spans):
         rows = order[0, start:end]
         cuts = [column <= value for column in X[rows].T for value in set(column)]

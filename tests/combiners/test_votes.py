@@ -223,7 +223,7 @@ class TestClassWeightedVote:
 class TestLPAdaBoost:
     def test_the_smallest_margin_is_rho_and_no_less_than_adaboosts(self, vehicle):
         X, y, *_ = vehicle
-        model = ew.make("lp-adaboost", n_members=30, max_depth=4, random_state=0).fit(X, y)
+        model = ew.make("lp-adaboost", n_members=30, random_state=0).fit(X, y)
         fitted, used = model.combiner_, np.delete(np.arange(600), model.combiner_.left_out_)
         least = lambda w: ew.analysis.margin(model.outputs(X), y, w)[used].min()  # noqa: E731
         assert least(fitted.coef_) == pytest.approx(fitted.margin_)

@@ -18,6 +18,7 @@ from ..kernels.margins import RELAXATION, hinge_step
 # How tightly the copies of the responses, and of the weights per unit of penalty, are tied to the
 # regression's under the hinge loss. They change the number of steps, not the answer.
 STIFFNESS, TIE = 0.5, 10.0
+LARGE = 1 << 20  # inputs, past which single precision is enough
 
 Shrink: TypeAlias = Callable[[Array, float], Array]  # the proximal step of a penalty
 
@@ -30,17 +31,21 @@ class Design:
     """
 
     def __init__(self, inputs: Array, sample: Sample) -> None:
-        self.inputs, self.y = np.ascontiguousarray(inputs), sample.y.astype(np.int32)
+        # Each step reads all inputs twice, and on large ones waits for memory.
+        self.inputs = np.ascontiguousarray(inputs, np.float32 if inputs.size > LARGE else np.float64)
+        self.y = sample.y.astype(np.int32)
         self.share = sample.weight / sample.weight.sum()
         self.response_shape = len(sample.classes), len(sample)
         n_stacked, n_inputs, n_cases = inputs.shape
         self.shape = n_stacked, len(sample.classes) * len(sample) // (n_stacked * n_cases), n_inputs
 
     def respond(self, weights: Array) -> Array:
-        return (weights @ self.inputs).reshape(self.response_shape)
+        responses = weights.astype(self.inputs.dtype) @ self.inputs
+        return responses.astype(np.float64, copy=False).reshape(self.response_shape)
 
     def back(self, responses: Array) -> Array:
-        return responses.reshape(*self.shape[:2], -1) @ self.inputs.transpose(0, 2, 1)
+        stacked = responses.astype(self.inputs.dtype, copy=False).reshape(*self.shape[:2], -1)
+        return (stacked @ self.inputs.transpose(0, 2, 1)).astype(np.float64)
 
     @cached_property
     def truth(self) -> Array:

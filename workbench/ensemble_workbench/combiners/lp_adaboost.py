@@ -7,6 +7,7 @@ from ..core.roles import Pool
 from ..core.roles.combiner import normalised
 from ..core.run import Run, checkpoint
 from ..kernels.jit import Array
+from ..learners import Tree
 from ..pools import AdaBoost
 from .linear import ByMember
 from .tuples import cases
@@ -25,7 +26,8 @@ class LPAdaBoost(ByMember):
     on_training_rows = True
 
     def usual_pool(self) -> Pool:
-        return AdaBoost()
+        # Stumps cannot fit noisy rows, and the widest margin is then a tie on every row.
+        return AdaBoost(Tree(min_leaf=3))
 
     def learn(self, held: HeldOut, run: Run) -> None:
         hopeless = (held.votes == held.votes[:, :1]).all(axis=1) & ~held.hits[:, 0]

@@ -8,10 +8,8 @@ from ..core.roles import Stacker
 from ..core.run import Run
 from ..core.sample import Sample
 from ..kernels.jit import Array
-from ..kernels.meta_tree import grow_splits
 from .scores import favouring
-from .splits import Splits, as_text, presorted
-from .tuples import distinct
+from .splits import Splits, as_text, grow, presorted
 
 
 @parameters
@@ -40,12 +38,9 @@ class MetaDecisionTree(Stacker):
         coverage = held.coverage
         self.trees_ = np.flatnonzero(~np.isnan(coverage).all(axis=0))
         columns, order = presorted(self._attributes(held, coverage))
-        tallies = np.column_stack([np.ones(held.n_rows), held.hits]) * held.sample.weight[:, None]
-        kind, least = distinct(held.hits, 2)[1].astype(np.float64), int(self.min_leaf)
-        feature, threshold, left, spans = grow_splits(
-            columns, order, tallies, kind, False, 2 * least, least, 0.0
-        )
-        self.splits_ = Splits(feature, threshold, left, spans[:, 1] - spans[:, 0])
+        weight, least = held.sample.weight, int(self.min_leaf)
+        self.splits_, spans = grow(columns, order, weight, held.hits, 2 * least, least)
+        tallies = np.column_stack([weight, held.hits * weight[:, None]])
         running = np.vstack([np.zeros(tallies.shape[1]), tallies[order[0]].cumsum(axis=0)])
         totals = running[spans[:, 1]] - running[spans[:, 0]]
         self.named_ = (totals[:, 1:] / totals[:, :1]).round(9).argmax(axis=1)

@@ -11,10 +11,9 @@ from ..core.roles.combiner import of_winner
 from ..core.run import Run, checkpoint
 from ..core.sample import Sample
 from ..kernels.jit import Array
-from ..kernels.meta_tree import grow_splits
 from .least_squares import LEAST_SPREAD
 from .linear import Additive
-from .splits import Splits, as_text, presorted
+from .splits import Splits, as_text, grow, presorted
 
 MIN_ROWS = 4
 PURE_ENOUGH = 0.05
@@ -34,11 +33,8 @@ class ModelTree:
     ) -> "ModelTree":
         """From the result of `presorted`."""
         order, centred = order.copy(), y - np.average(y, weights=weight)
-        tallies = np.column_stack([weight, weight * centred, weight * centred**2])
-        feature, threshold, left, spans = grow_splits(
-            columns, order, tallies, y, True, MIN_ROWS, min_leaf, PURE_ENOUGH
-        )
-        grown = Splits(feature, threshold, left, spans[:, 1] - spans[:, 0])
+        grown, spans = grow(columns, order, weight, centred, MIN_ROWS, min_leaf, PURE_ENOUGH)
+        feature, left = grown.feature, grown.left
         y, weight, n_nodes = y[order[0]], weight[order[0]], len(left)
 
         used = np.unique(feature[left > 0])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..kernels.jit import Array
+from ..kernels.meta_tree import grow_splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,26 @@ def as_text(table: pd.DataFrame) -> str:
         if test or answer
     ]
     return "\n".join(lines)
+
+
+def grow(
+    columns: Array, order: Array, weight: Array, goal: Array, min_rows: int, min_leaf: int,
+    pure_enough: float = 0.0,
+) -> tuple[Splits, Array]:  # fmt: skip
+    """A tree, and each node's span in `order`, which is sorted by node in place.
+
+    `goal` is a number for each row, to be parted by its standard deviation; or rows by members of
+    hits, to be parted by the best member's error.
+    """
+    y, starts, missed = goal, np.zeros(0, np.intp), np.zeros(0, np.uint32)
+    if goal.ndim == 2:
+        rows, members = np.nonzero(~goal)
+        y, starts = np.zeros(0), rows.searchsorted(np.arange(len(goal) + 1))
+        missed = np.append(members, goal.shape[1]).astype(np.uint32)
+    feature, threshold, left, spans = grow_splits(
+        columns, order, np.array(weight), y, starts, missed, min_rows, min_leaf, pure_enough
+    )
+    return Splits(feature, threshold, left, spans[:, 1] - spans[:, 0]), spans
 
 
 def presorted(matrix: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .jit import Array, kernel, step, unsigned
 
-LANES = 32  # rows that are folded side by side
+LANES = 64  # rows that are folded side by side
 
 
 @kernel
@@ -122,21 +122,23 @@ def fold_sets(proba: Array, trust: Array, always_unite: bool) -> tuple[Array, Ar
             inside[:], total[:] = 0.0, 0.0
             # A set draws only on itself and on smaller sets, so going down works in place.
             for A in range(n_sets - 1 - always_unite, -1, -1):
-                a = unsigned(A)
+                old = m[unsigned(A)]
                 for i in range(n):
-                    fresh[i] = kept[i] * m[a, i]
+                    fresh[i] = kept[i] * old[i]
                 for c in range(n_classes):
                     if A >> c & 1:
-                        without = unsigned(A ^ (1 << c))
+                        without, share, held = m[unsigned(A ^ (1 << c))], own[c], inside[c]
                         if always_unite:
                             for i in range(n):
-                                fresh[i] += own[c, i] * (m[a, i] + m[without, i])
+                                fresh[i] += share[i] * (old[i] + without[i])
                         else:
                             for i in range(n):
-                                inside[c, i] += m[a, i]
-                                fresh[i] += own[c, i] * m[without, i]
+                                fresh[i] += share[i] * without[i]
+                            for i in range(n):
+                                held[i] += old[i]
                 for i in range(n):
-                    m[a, i] = fresh[i]
+                    old[i] = fresh[i]
+                for i in range(n):
                     total[i] += fresh[i]
             for c in range(0 if always_unite else n_classes):
                 for i in range(n):

@@ -2,25 +2,28 @@
 
 import numpy as np
 
-from .jit import Array, kernel, step, unsigned
+from .jit import Array, kernel, signed, step, unsigned
+
+SLACK = 1e-9  # so that rounding settles no tie
 
 
 @kernel
 def grow_splits(
-    columns: Array, order: Array, tallies: Array, kind: Array, by_deviation: bool,
+    columns: Array, order: Array, weight: Array, y: Array, starts: Array, missed: Array,
     min_rows: int, min_leaf: int, pure_enough: float,
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     """Take the split with the largest fall in impurity, while there is one.
 
     `columns` is columns by rows, and `order` sorts each; it ends with every node's rows side by
-    side. A row's `tallies` are its weight times 1, y and y^2 for the standard deviation, or else
-    times 1 and each member's hit, for the best member's error. Rows of one `kind` have the same y
-    or hits. A node stays whole under `min_rows`, or under `pure_enough` of the root's impurity.
+    side. Impurity is the standard deviation of `y`. If `y` is empty it is the best member's error,
+    and `missed` lists the members that get each row wrong, from the row's place in `starts`; its
+    last entry is the count of members. A node stays whole under `min_rows`, or under `pure_enough`
+    of the root's impurity.
 
     For each node: its column, its threshold, its left child (0 at a leaf), and its span in `order`.
     """
     n_columns, n_rows = columns.shape
-    width, room = tallies.shape[1], 2 * n_rows + 1
+    width, room = 3 if len(y) else signed(missed[-1]), 2 * n_rows + 1
     feature, threshold = np.zeros(room, np.int32), np.zeros(room)
     left, span = np.zeros(room, np.int32), np.zeros((room, 2), np.int32)
     total, below = np.empty(width), np.empty(width)
@@ -30,39 +33,35 @@ def grow_splits(
         if node == n_nodes:
             break
         start, end = span[node, 0], span[node, 1]
-        total[:], below[:] = 0.0, 0.0
-        for i in range(start, end):
-            for k in range(width):
-                total[k] += tallies[order[0, i], k]
-        impurity = _impurity(below, total, by_deviation)
+        total[:], mass = 0.0, 0.0
+        for row in order[0, start:end]:
+            mass += weight[row]
+            if len(y):
+                total[1] += weight[row] * y[row]
+                total[2] += weight[row] * y[row] ** 2
+            else:
+                for at in range(starts[row], starts[row + 1]):
+                    total[missed[at]] += weight[row]
+        least = _spread(mass, total[1], total[2]) if len(y) else total.min()
         if node == 0:
-            floor = max(pure_enough * impurity / total[0], 1e-12)
-        if end - start < min_rows or impurity / total[0] < floor:
+            floor = max(pure_enough * least / mass, 1e-12)
+        if end - start < min_rows or least / mass < floor:
             continue
 
-        slack = 1e-9 * total[0]  # so that rounding settles no tie
-        least, column, cut = impurity, -1, 0
-        first, last = start + min_leaf - 1, end - min_leaf - 1
+        column, cut = -1, 0
         for j in range(n_columns):
-            rows, values = order[j], columns[j]
-            if values[rows[start]] == values[rows[end - 1]]:
+            rows, values = order[j, start:end], columns[j]
+            if values[rows[0]] == values[rows[-1]]:
                 continue
-            below[:] = 0.0
-            row = rows[start]
-            value, was_gap = values[row], False
-            for i in range(start, last + 1):
-                for k in range(width):
-                    below[k] += tallies[row, k]
-                after = rows[unsigned(i + 1)]
-                is_gap = value < values[after]
-                if is_gap and i >= first:
-                    # Impurity is concave, so the best cut is not inside a run of like rows.
-                    inside = was_gap and first < i < last and kind[row] == kind[after]
-                    if not (inside and values[after] < values[rows[unsigned(i + 2)]]):
-                        reached = _impurity(below, total, by_deviation)
-                        if reached < least - slack:
-                            least, column, cut = reached, j, i
-                row, value, was_gap = after, values[after], is_gap
+            if len(y):
+                found, least = _deviation_cut(rows, values, weight, y, total, mass, min_leaf, least)
+            else:
+                below[:] = 0.0
+                found, least = _error_cut(
+                    rows, values, weight, starts, missed, total, below, mass, min_leaf, least
+                )
+            if found >= 0:
+                column, cut = j, start + found
         if column < 0:
             continue
 
@@ -86,15 +85,59 @@ def grow_splits(
 
 
 @step
-def _impurity(below: Array, total: Array, by_deviation: bool) -> float:
-    """Of both sides of a cut, each times its weight."""
-    if by_deviation:
-        weight, ys, squares = total[0] - below[0], total[1] - below[1], total[2] - below[2]
-        return _spread(below[0], below[1], below[2]) + _spread(weight, ys, squares)
-    best_below, best_above = 0.0, 0.0
-    for k in range(1, len(total)):
-        best_below, best_above = max(best_below, below[k]), max(best_above, total[k] - below[k])
-    return total[0] - best_below - best_above
+def _deviation_cut(
+    rows: Array, values: Array, weight: Array, y: Array, total: Array, mass: float,
+    min_leaf: int, least: float,
+) -> tuple[int, float]:  # fmt: skip
+    """The last row on the left of the best cut that beats `least`, or -1; and the new least."""
+    cut, last, was_gap = -1, len(rows) - min_leaf - 1, False
+    below, ys, squares = 0.0, 0.0, 0.0
+    for i in range(last + 1):
+        row, after = rows[unsigned(i)], rows[unsigned(i + 1)]
+        below += weight[row]
+        ys += weight[row] * y[row]
+        squares += weight[row] * y[row] ** 2
+        is_gap = values[row] < values[after]
+        if is_gap and i >= min_leaf - 1:
+            # The deviation is concave, so the best cut is not inside a run of equal targets.
+            inside = was_gap and min_leaf <= i < last and y[row] == y[after]
+            if not (inside and values[after] < values[rows[unsigned(i + 2)]]):
+                reached = _spread(below, ys, squares)
+                reached += _spread(mass - below, total[1] - ys, total[2] - squares)
+                if reached < least - SLACK * mass:
+                    cut, least = i, reached
+        was_gap = is_gap
+    return cut, least
+
+
+@step
+def _error_cut(
+    rows: Array, values: Array, weight: Array, starts: Array, missed: Array, total: Array,
+    below: Array, mass: float, min_leaf: int, least: float,
+) -> tuple[int, float]:  # fmt: skip
+    """As `_deviation_cut`. The least error on the left only rises, so an old value of it rules out
+    most cuts without a look at every member."""
+    cut, on_left, on_right, leader = -1, 0.0, np.inf, 0
+    for member in range(len(total)):
+        on_right = min(on_right, total[member])
+    for i in range(len(rows) - min_leaf):
+        row = rows[unsigned(i)]
+        own = weight[row]
+        for at in range(starts[row], starts[row + 1]):
+            member = missed[unsigned(at)]
+            below[member] += own
+            if total[member] - below[member] < on_right:
+                on_right = total[member] - below[member]
+        bar = least - SLACK * mass - on_right
+        if on_left < bar and i >= min_leaf - 1 and values[row] < values[rows[unsigned(i + 1)]]:
+            if below[unsigned(leader)] > on_left:
+                on_left = np.inf
+                for other in range(len(below)):
+                    if below[other] < on_left:
+                        on_left, leader = below[other], other
+            if on_left < bar:
+                cut, least = i, on_left + on_right
+    return cut, least
 
 
 @step
