@@ -50,7 +50,10 @@ def each(rows: str, members: str, *ids: str) -> None:
         else:
             model, learnt, asked = ew.make(id).combiner, (held,), held
             model.fit(warm[1]).predict(warm[1])
-        fit, predict = processor_seconds(model.fit, *learnt), processor_seconds(model.predict, asked)
+        fit, predict = (
+            processor_seconds(model.fit, *learnt),
+            processor_seconds(model.predict, asked),
+        )
         print(f"{id:28}{1e3 * fit:9.1f}{1e3 * predict:9.1f}", flush=True)
 
 
@@ -74,7 +77,7 @@ def stacking() -> None:
     }
     built_in = ew.pools.Mixed().part("learners")[:4]
     lines = {}
-    for name in ("sonar", "vehicle", "segment", "spambase"):
+    for name in ("sonar", "vehicle", "segment"):
         X, y = arrays(name)
         X = StandardScaler().fit_transform(X)
 
@@ -92,7 +95,9 @@ def stacking() -> None:
             "x built-in members": peer / processor_seconds(run, ew.make("stacking", pool=built_in)),
             "x five at once": apart / processor_seconds(compared, STACKERS),
         }
-    report("Speed over StackingClassifier, and of five stackers in one compare over five runs", lines)
+    report(
+        "Speed over StackingClassifier, and of five stackers in one compare over five runs", lines
+    )
 
 
 if __name__ == "__main__":

@@ -57,12 +57,12 @@ def simulate(world: str, n_rows: int, n_trials: int, **target: float) -> dict[st
 def main() -> None:
     lines = {
         (world, level or "none"): simulate(
-            world, 1000, 1000, min_accuracy=0.9, **({"confidence": level} if level else {})
+            world, 1000, 200, min_accuracy=0.9, **({"confidence": level} if level else {})
         )
         for world in WORLDS
         for level in (None, 0.95)
     }
-    print("A floor of 90% accuracy from 1,000 held-out rows, in percent of 1,000 trials")
+    print("A floor of 90% accuracy from 1,000 held-out rows, in percent of 200 trials")
     print((100 * pd.DataFrame(lines).T).round(1).to_string())
 
 

@@ -34,7 +34,9 @@ def test_every_split_is_the_best_of_all_cuts(by_deviation, seed, n_values, min_l
         return weight[rows].sum() * each
 
     columns, order = presorted(X)
-    tree, spans = grow(columns, order, weight, kind if by_deviation else values > 0, 2 * min_leaf, min_leaf)
+    tree, spans = grow(
+        columns, order, weight, kind if by_deviation else values > 0, 2 * min_leaf, min_leaf
+    )
     feature, threshold, left = tree.feature, tree.threshold, tree.left
     for node, (start, end) in enumerate(spans):
         rows = order[0, start:end]

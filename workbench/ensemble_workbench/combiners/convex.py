@@ -32,7 +32,9 @@ class Design:
 
     def __init__(self, inputs: Array, sample: Sample) -> None:
         # Each step reads all inputs twice, and on large ones waits for memory.
-        self.inputs = np.ascontiguousarray(inputs, np.float32 if inputs.size > LARGE else np.float64)
+        self.inputs = np.ascontiguousarray(
+            inputs, np.float32 if inputs.size > LARGE else np.float64
+        )
         self.y = sample.y.astype(np.int32)
         self.share = sample.weight / sample.weight.sum()
         self.response_shape = len(sample.classes), len(sample)

@@ -9,7 +9,7 @@ from ..core.run import Run
 from ..core.sample import Sample
 from ..kernels.jit import Array
 from .scores import favouring
-from .splits import Splits, as_text, grow, presorted
+from .splits import as_text, grow, presorted
 
 
 @parameters
