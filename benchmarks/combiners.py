@@ -77,7 +77,7 @@ def stacking() -> None:
     }
     built_in = ew.pools.Mixed().part("learners")[:4]
     lines = {}
-    for name in ("sonar", "vehicle", "segment"):
+    for name in ("sonar", "vehicle"):
         X, y = arrays(name)
         X = StandardScaler().fit_transform(X)
 
