@@ -102,7 +102,7 @@ class GABoosting(Pool):
 
 
 def log_odds(held: HeldOut) -> Array:
-    return WeightedVote(weights="log-odds").weigh(held, Run(0))
+    return WeightedVote(weights="log-odds").fit(held).weights_.to_numpy(copy=True)
 
 
 @dataclass(frozen=True, eq=False)
