@@ -24,6 +24,7 @@ FAMILIES = {
     "reject": "Reject option",
     "static": "Static selectors",
     "dynamic": "Dynamic selectors",
+    "auto": "Automatic",
     "analysis": "Analysis",
 }
 

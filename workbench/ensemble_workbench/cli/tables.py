@@ -79,7 +79,7 @@ def compare(
 
 @click.command()
 @learning
-@click.option("--method", default="stackingc", help="The id of the method.")
+@click.option("--method", default="auto", show_default=True, help="The id of the method.")
 @click.option(
     "--set",
     "pairs",

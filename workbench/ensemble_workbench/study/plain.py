@@ -15,6 +15,7 @@ from ..data.schema import Schema
 from ..ensemble import Ensemble
 from ..kernels.forest import Forest
 from ..kernels.neighbours import Index
+from . import auto
 
 
 @cache
@@ -23,7 +24,7 @@ def stored_classes() -> dict[str, type]:
 
     Each family lists its public classes in `__all__`, and those of its fitted state in `STATE`.
     """
-    families = learners, pools, selectors, combiners
+    families = learners, pools, selectors, combiners, auto
     public = {
         f"{module.__name__.rpartition('.')[2]}.{name}": getattr(module, name)
         for module in families
