@@ -34,6 +34,10 @@ def jupyterlab(folder, *arguments):
     environment = (
         os.environ | {name: str(home / name) for name in places} | {"JUPYTER_TOKEN": token}
     )
+    # With no answer stored, JupyterLab asks about news in a box that covers the page's corner.
+    asked = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    asked.mkdir(parents=True, exist_ok=True)
+    (asked / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     options = [
         "--no-browser", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0",
         "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
@@ -73,11 +77,45 @@ def chromium_page():
         browser.close()
 
 
+class Screen:
+    """The workbench, as its user names its parts."""
+
+    def __init__(self, page):
+        self.page, self.whole = page, page.locator(".ew")
+        self.score, self.canvas = page.locator(".ew-score b"), page.locator(".ew-canvas")
+
+    def ready(self):
+        expect(self.score).to_be_visible()
+        self.page.wait_for_timeout(300)  # for the kernel to hear of the last click
+        expect(self.whole.get_by_role("button", name="Cancel")).to_be_hidden()
+        return self
+
+    def control(self, label):
+        return self.whole.get_by_label(label, exact=True)
+
+    def choose(self, label, option, wait=True):
+        self.control(label).select_option(label=option)
+        return self.ready() if wait else self
+
+    def press(self, name):
+        self.whole.get_by_role("button", name=name, exact=True).click()
+
+    def open(self, panel):
+        tab = self.page.locator(".ew-tabs").get_by_role("button", name=panel, exact=True)
+        tab.click()
+        expect(tab).to_have_class("on")
+        return self.ready()
+
+    def chart(self, title):
+        return self.canvas.locator(".ew-chart", has_text=title)
+
+
 @pytest.fixture
 def page():
     with chromium_page() as page:
         errors = []
         page.on("pageerror", lambda error: errors.append(error.stack))
+        page.on("console", lambda said: said.type == "error" and errors.append(said.text))
         yield page
         assert errors == []
 

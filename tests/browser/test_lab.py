@@ -1,58 +1,54 @@
+"""The extension and the command, in real JupyterLab."""
+
+import json
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import Screen
 from tests.helpers import blobs
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 
-def score(page, method):
-    return page.locator(".ew-board tr", has_text=method).locator("b")
-
-
-def dots(page):
-    return page.locator(".ew .bqplot .object_grp")
-
-
-def test_the_launcher_card_opens_a_live_workbench(page, serve):
+def test_the_launcher_the_sidebar_and_the_palette(page, serve, tmp_path):
     with serve() as (address, token):
         page.goto(f"{address}/lab?token={token}")
         page.locator(".jp-LauncherCard", has_text="Ensemble Workbench").click()
-        expect(page.locator(".ew-board tbody tr")).to_have_count(7)
-        expect(dots(page)).to_have_count(7 * 6)
+        expect(Screen(page).score).to_contain_text("%")
+        expect(page.locator(".ew-chain")).to_contain_text("846 rows")
 
-        before = score(page, "KNORA-Eliminate").inner_text()
-        places = dots(page).evaluate_all("dots => dots.map(dot => dot.getAttribute('transform'))")
-        page.get_by_label("Pool", exact=True).select_option("Pool of different learners")
-        expect(score(page, "KNORA-Eliminate")).not_to_have_text(before)
-        page.wait_for_function(
-            """old => [...document.querySelectorAll('.ew .bqplot .object_grp')]
-                .some((dot, i) => dot.getAttribute('transform') !== old[i])""",
-            arg=places,
+        page.keyboard.press("Control+Shift+C")
+        page.keyboard.type("method catalogue")
+        page.locator(".lm-CommandPalette-item", has_text="Show the Method Catalogue").click()
+        page.get_by_label("Search the methods").fill("rodríguez rotation")
+        page.locator(".ew-sidebar .item", has_text="Rotation forest").click()
+        expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text('"rotation-forest"')
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")).to_have_text(
+            re.compile(r"^\s*(0\.9\d*|1\.0)\s*$")
         )
 
-        page.get_by_label("Sum rule").check()
-        expect(dots(page)).to_have_count(8 * 6)
-
-        page.get_by_label("Table", exact=True).select_option("letter")
-        expect(page.get_by_text("Fold 1 of 5")).to_be_visible()
-        page.get_by_role("button", name="Cancel").click()
-        expect(page.get_by_text("Cancelled.")).to_be_visible()
-
-
-def test_the_command_opens_on_the_vehicle_comparison(page, serve):
-    with serve() as (address, token):
-        page.goto(f"{address}/?token={token}")
-        for method in ("Troika", "StackingC", "CBCA", "KNORA-Eliminate", "KNORA-Union"):
-            expect(score(page, method)).to_contain_text("%")
-        expect(page.locator(".ew-about")).to_contain_text("846 rows")
+        mine, absent = sorted((tmp_path / "ensemble-tutorials").iterdir())[:2]
+        mine.write_text(mine.read_text("utf-8").replace('"# ', '"# Edited ', 1), "utf-8")
+        absent.unlink()
+        for number, file in enumerate((mine, absent), 1):
+            page.locator(".ew-sidebar .item", has_text=re.compile(f"^{number}\\. ")).click()
+            expect(page.locator(".lm-DockPanel-tabBar .lm-mod-current")).to_have_text(file.name)
+        assert "# Edited" in mine.read_text("utf-8")
+        assert json.loads(absent.read_text("utf-8"))["cells"]
 
 
-def test_the_command_opens_on_a_file_whatever_its_name(page, serve, tmp_path):
+def test_open_with_and_the_command_take_a_file_whatever_its_name(page, serve, tmp_path):
     X, y = blobs()
     name = "my 'table' & é) #1.csv"
     X.assign(kind=y).to_csv(tmp_path / name, index=False)
+    X[:90].assign(other=y[:90]).to_csv(tmp_path / "second.csv", index=False)
     with serve(name) as (address, token):
         page.goto(f"{address}/?token={token}")
-        expect(score(page, "Troika")).to_contain_text("%")
-        expect(page.locator(".ew-about")).to_contain_text("Target 'kind', 3 classes")
+        expect(page.get_by_text("The target is 'kind', with 3 classes")).to_be_visible()
+        page.locator(".lm-TabBar-tab[data-id=filebrowser]").click()
+        page.locator(".jp-DirListing-item", has_text="second.csv").click(button="right")
+        page.get_by_text("Open With Ensemble Workbench").click()
+        expect(page.get_by_text("The target is 'other', with 3 classes")).to_be_visible()

@@ -1,20 +1,21 @@
-import threading
+"""The workbench as Python sees it: its state, its work, and its widgets."""
 
-import numpy as np
+import gc
+import threading
+import weakref
+
+import pandas as pd
 import pytest
+from ipywidgets.widgets import widget as registry
+from sklearn.naive_bayes import GaussianNB
 
 import ensemble_workbench as ew
-from ensemble_widgets import Workbench, dot_plot, line_plot
+from ensemble_widgets import Step
+from ensemble_widgets.panels import PANELS
 from ensemble_widgets.worker import Worker
 from ensemble_workbench.core.run import checkpoint
 from tests.helpers import blobs
-
-
-@pytest.fixture
-def bench():
-    bench = Workbench(data="iris", methods=["bagging", "knora-u"], n_members=5).wait()
-    yield bench
-    bench.close()
+from tests.widgets.conftest import choose, click, text_of
 
 
 @pytest.fixture
@@ -33,26 +34,51 @@ def trees(monkeypatch):
     return threads, gate, entered
 
 
-def test_it_shows_what_compare_computes(bench, iris):
-    models = {id: ew.make(id, n_members=5) for id in ("bagging", "knora-u")}
-    expected = ew.compare(*iris, models, yardsticks=False).leaderboard.accuracy
-    assert bench.result.leaderboard.accuracy.equals(expected)
-    assert f"{expected['knora-u']:.1%}" in bench.results.board.value
-    np.testing.assert_allclose(bench.results.chart.means.x, 100 * expected)
+def test_it_shows_what_compare_computes_on_the_working_rows(bench, iris):
+    working, _ = ew.set_aside(iris[1])
+    models = {id: ew.make(id, pool=ew.pools.Bagging(n_members=5)) for id in ("bagging", "knora-u")}
+    expected = ew.compare(*(part.iloc[working] for part in iris), models).leaderboard.accuracy
+    assert bench.result.leaderboard.accuracy.to_dict() == expected[list(models)].to_dict()
+    assert bench.score == pytest.approx(expected["bagging"])
+    assert f"{expected['bagging']:.1%}" in bench.chain.links["score"]["score"].value
+    assert f"{100 * expected['knora-u']:.1f}" in text_of(bench)
+
+
+def test_the_mouse_and_python_share_one_state_with_undo(bench):
+    start = bench.spec
+    choose(bench.chain.links["selector"]["Selector"], "KNORA-Eliminate")
+    bench.update(panel="selectors")
+    bench.wait().form["Neighbours"].value = 3
+    assert bench.spec.selector == Step("knora-e", (("region__k", 3),))
+    assert bench.model.selector.region.k == 3
+    bench.toolbar.undo.click()
+    assert bench.wait().form["Neighbours"].value == 7
+    bench.undo()
+    assert bench.spec == start.changed(panel="selectors")
+    assert bench.toolbar.undo.disabled
+    bench.redo()
+    assert bench.wait().chain.links["selector"]["Selector"].label == "KNORA-Eliminate"
+    bench.spec = start
+    assert bench.wait().chain.links["selector"]["Selector"].label == "None"
+
+
+def test_the_search_box_puts_a_method_in_its_place(bench):
+    (found,) = [line for line in bench.toolbar.search.options if "troika" in line]
+    bench.toolbar.search.value = found
+    assert (bench.spec.combiner, bench.toolbar.search.value) == (Step("troika"), "")
 
 
 def test_a_new_selector_or_combiner_reuses_the_members(bench, trees):
-    bench.controls.ticks["ola"].value = True
-    bench.controls.fields["k"].value = 3
-    assert "ola" in bench.wait().result.leaderboard.index
-    bench.update(pool="bagging", methods=["stackingc", "sum-rule"])
-    assert set(bench.wait().result.leaderboard.index) == {"stackingc", "sum-rule"}
+    for change in ({"selector": "ola"}, {"k": 3}, {"selector": None, "combiner": "stackingc"}):
+        for panel in PANELS:
+            bench.update(**change, panel=panel)
+            bench.wait()
     assert trees[0] == []
 
 
 def test_a_new_pool_is_trained_off_the_main_thread(bench, trees):
-    bench.controls.fields["pool"].value = "random-forest"
-    assert "5 forest trees" in bench.wait().results.board.value
+    choose(bench.chain.links["pool"]["Pool"], "Random forest")
+    assert "5 forest trees" in text_of(bench)
     assert trees[0]
     assert threading.main_thread() not in trees[0]
 
@@ -62,64 +88,152 @@ def test_cancel_stops_at_the_next_member_and_the_run_can_be_resumed(bench, trees
     gate.clear()
     bench.update(n_members=50)
     assert entered.wait(60)
-    assert bench.progress.layout.display is None
-    bench.button.click()
+    assert bench.status.progress.layout.display is None
+    bench.status.button.click()
     gate.set()
-    assert (bench.wait().result, len(grown), bench.status.value) == (None, 1, "Cancelled.")
-    bench.button.click()
-    assert "50 bagged trees" in bench.wait().results.board.value
+    assert "Cancelled." in bench.wait().status.text.value
+    assert len(grown) == 1
+    bench.status.button.click()
+    assert "50 bagged trees" in text_of(bench)
 
 
 def test_a_stale_result_is_never_shown():
     worker, shown, started, release = Worker(), [], threading.Event(), threading.Event()
 
-    def slow(report):
+    def slow(show):
         checkpoint()
         started.set()
         release.wait(60)
-        return "old"
+        show(shown.append, "old")
 
-    worker.start(slow, shown.append, shown.append, shown.append)
+    worker.start(slow, shown.append)
     assert started.wait(60)
-    worker.start(lambda report: "new", shown.append, shown.append, shown.append)
+    worker.start(lambda show: show(shown.append, "new"), shown.append)
     release.set()
     worker.wait()
     worker.close()
     assert shown == ["new"]
 
 
-def test_own_table():
-    X, y = blobs()
-    assert Workbench(X, y, methods=["sum-rule"]).wait().result.leaderboard.accuracy.iloc[0] > 0.95
-
-
-def test_a_file_with_a_bad_target_shows_the_error_as_text_and_recovers(tmp_path):
-    X, y = blobs()
-    X.assign(kind=y, **{"<img src=x>": X.a}).to_csv(tmp_path / "t.csv", index=False)
-    bench = Workbench(tmp_path / "t.csv", methods=["bagging"])
-    with pytest.raises(ValueError, match="continuous"):
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"selector": "ola", "combiner": "troika"}, "anew for each row"),
+        ({"selector": "ola", "combiner": "cbca"}, "Take away the selector"),
+        ({"pool": ("bagging", {"max_depth": "deep"})}, "max_depth must be a whole number"),
+        ({"file": "nowhere.csv"}, "There is no file"),
+    ],
+)
+def test_an_error_shows_in_plain_words_and_the_state_is_kept(bench, change, message):
+    score = bench.score
+    bench.update(**change)
+    spec = bench.spec
+    with pytest.raises((ValueError, OSError), match=message):
         bench.wait()
-    assert "&lt;img src=x&gt;" in bench.status.value
-    bench.controls.fields["target"].value = "kind"
-    assert "&lt;img src=x&gt;" in bench.wait().about.value
-    assert Workbench(tmp_path / "t.csv", "Kind", methods=[]).spec.target == "kind"
+    assert message in bench.status.text.value
+    assert "%" not in bench.chain.links["score"]["score"].value.partition("<b>")[2]
+    assert bench.spec == spec
+    bench.undo()
+    assert bench.wait().score == score
 
 
-@pytest.mark.parametrize("settings", [{"data": "nope"}, {"k": 0}, {"methods": ["nope"]}])
-def test_settings_that_no_control_offers_are_refused(bench, settings):
+def test_a_bad_value_in_a_box_is_named_and_taken_back(bench):
+    bench.update(panel="data")
+    bench.wait().form["Seed"].value = "-1"
+    with pytest.raises(ValueError, match="seed must be"):
+        bench.wait()
+    assert bench.form["Seed"].value == "0"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"data": "nope"},
+        {"k": 0},
+        {"methods": ["nope"]},
+        {"selector": "bagging"},
+        {"pool": ("bagging", {"depth": 2})},
+        {"panel": "nope"},
+    ],
+    ids=str,
+)
+def test_settings_that_do_not_exist_are_refused(bench, settings):
     before = bench.spec
-    with pytest.raises(ValueError, match="must be"):
+    with pytest.raises(ValueError, match=r"must be|has no setting"):
         bench.update(**settings)
     assert bench.spec == before
 
 
-def test_charts_carry_a_picture_and_a_stable_repr(bench, iris):
-    table = iris[0][:3]
-    for widget, text in [
-        (bench, "Workbench('iris')"),
-        (dot_plot(table, "cm"), "Chart('cm')"),
-        (line_plot(table, "cm", "$x"), "Chart('$x')"),
-    ]:
-        bundle = widget._repr_mimebundle_()
-        assert bundle["text/plain"] == text
-        assert bundle["image/png"].startswith("iVBOR")
+def test_the_test_part_is_untouched_until_it_is_asked_for(open_bench):
+    X, y = blobs(spread=1.5)
+    _, test = ew.set_aside(y)
+    spoilt = X.copy()
+    spoilt.iloc[test] = 1e6
+    benches = [open_bench(table, y, n_members=5, methods=["ola"]) for table in (X, spoilt)]
+    for panel in PANELS:
+        for one in benches:
+            one.update(panel=panel)
+        assert text_of(benches[0]) == text_of(benches[1])
+    bench = benches[0]
+    bench.update(panel="compare")
+    bench.wait().form["Score it on the test part"].click()
+    expected = bench.model.fit(X.drop(test), pd.Series(y).drop(test)).score(X.iloc[test], y[test])
+    assert f"<b>{expected:.1%}</b> on 30 rows" in text_of(bench)
+    bench.update(selector="ola")
+    assert "on 30 rows" not in text_of(bench)
+    assert bench.final_score().low < bench.final_score().score
+    assert "has now scored 2 ensembles" in text_of(bench)
+
+
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "f1_macro"])
+def test_the_final_score_is_scikit_learns(open_bench, metric):
+    from sklearn.metrics import get_scorer
+
+    X, y = ew.load_dataset("glass")
+    bench, (working, test) = open_bench(X, y, metric=metric, n_members=5), ew.set_aside(y)
+    model = bench.model.fit(X.iloc[working], y[working])
+    assert bench.final_score().score == pytest.approx(
+        get_scorer(metric)(model, X.iloc[test], y[test])
+    )
+
+
+def test_pins_and_families(bench):
+    bench.update(combiner="sum-rule")
+    bench.wait().form["Pin it to the leaderboard"].click()
+    bench.update(combiner=None, methods=[])
+    assert "5 bagged trees + Sum rule" in text_of(bench)
+    click(bench.form["methods"], "borda-count")  # the first to name it is its family's box
+    votes = set(ew.catalog().query("family == 'voting'").index)
+    assert set(bench.spec.methods) == votes
+    click(bench.wait().form["methods"], "borda-count")
+    click(bench.wait().form["pinned"], "unpin")
+    assert (bench.spec.methods, bench.spec.pinned) == ((), ())
+
+
+def test_your_own_methods_join_the_menus(bench):
+    bench.add_method("mine", GaussianNB())
+    bench.add_method("my rule", ew.selectors.OLA(tie="vote"))
+    choose(bench.wait().chain.links["selector"]["Selector"], "my rule")
+    bench.update(pool=("bagging", {"learner": "mine", "var_smoothing": 0.1}), methods=["mine"])
+    assert bench.model.pool.learner.var_smoothing == 0.1
+    assert bench.model.selector.tie == "vote"
+    assert bench.wait().result.leaderboard.accuracy["mine"] > 0.9
+    with pytest.raises(ValueError, match="no built-in method"):
+        bench.add_method("bagging", GaussianNB())
+
+
+def test_long_use_leaks_neither_widgets_nor_pools(open_bench):
+    at_first = len(registry._instances)
+    bench, counts, pools = open_bench(data="iris", methods=["ola"]), [], []
+    for turn in range(5):
+        for panel in PANELS:
+            design = {"selector": "knora-e" if len(panel) % 2 else None, "n_members": 3 + turn}
+            bench.update(pool="bagging", panel=panel, **design)
+            bench.wait()
+        pools.append(weakref.ref(bench._ask(lambda scene: scene.inspection.members)))
+        counts.append(len(registry._instances))
+    gc.collect()
+    assert len(set(counts)) == 1
+    assert [pool() is None for pool in pools[:2]] == [True, True]
+    bench.close()
+    assert len(registry._instances) == at_first

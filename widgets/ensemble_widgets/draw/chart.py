@@ -143,9 +143,13 @@ def _set_axis(axis: Any, scale: Scale, room: float, grid: bool) -> None:
 
 
 def _traits(marks: Marks) -> dict[str, Any]:
+    x, y = np.asarray(marks.x, np.float64), np.asarray(marks.y, np.float64)
+    if marks.is_line:  # bqplot puts a label at a line's last point, and fails if that is a gap
+        end = np.flatnonzero(np.isfinite(x + y)).max(initial=-1) + 1
+        x, y = x[:end], y[:end]
     traits = {
-        "x": np.asarray(marks.x, np.float64),
-        "y": np.asarray(marks.y, np.float64),
+        "x": x,
+        "y": y,
         "colors": [TEXT if colour == INK else colour for colour in marks.colours] or [TEXT],
         "opacities": [marks.opacity],
         "enable_hover": bool(marks.on_click or marks.on_drag),

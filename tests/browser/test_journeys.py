@@ -1,0 +1,105 @@
+"""What people come to do, with the mouse alone."""
+
+import pytest
+from playwright.sync_api import expect
+
+import ensemble_workbench as ew
+from tests.browser.conftest import Screen
+from tests.helpers import messy
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+
+
+@pytest.fixture
+def screen(page, serve):
+    with serve() as (address, token):
+        page.goto(f"{address}/?token={token}")
+        yield Screen(page).ready()
+
+
+def test_from_your_own_file_to_an_exported_model(screen, page, tmp_path):
+    X, y = messy()
+    X = X.rename(columns={"size": "<img src=x>$s$"})
+    X.assign(kind=y, late=X.visits).to_csv(tmp_path / "shop.csv", index=False, sep=";")
+    screen.choose("Data", "A file of yours…")
+    screen.control("File").fill("shop.csv")
+    screen.control("File").press("Enter")
+    screen.choose("Target", "kind")
+    expect(screen.canvas).to_contain_text("The target is 'kind', with 3 classes")
+    screen.canvas.get_by_label("late").uncheck()
+    expect(screen.canvas).to_contain_text("left out: as asked")
+    expect(screen.canvas.get_by_label("<img src=x>$s$")).to_be_checked()
+
+    screen.choose("Combiner", "StackingC")
+    screen.open("Compare")
+    expect(page.locator(".ew-board tbody tr")).to_have_count(7)
+    page.locator(".ew-confusion button").first.click()
+    expect(screen.canvas).to_contain_text("rows of one taken for one")
+    screen.press("Score it on the test part")
+    expect(screen.canvas).to_contain_text("on 36 rows that took no part in training")
+
+    screen.open("Export")
+    with page.expect_download() as download:
+        screen.press("Fitted model")
+    download.value.save_as(tmp_path / "model.ew")
+    model = ew.load(tmp_path / "model.ew")
+    assert isinstance(model.combiner_, ew.combiners.StackingC)
+    assert "late" not in model.feature_names_in_
+    assert model.score(ew.read_table(tmp_path / "shop.csv"), y) > 0.95
+
+
+def test_building_and_inspecting_troika(screen, page):
+    page.get_by_placeholder("Find a method…").fill("Troika (combiner, troika)")
+    expect(page.locator(".ew-chain")).to_contain_text("5 mixed learners")
+    screen.open("Combiner and layers")
+    expect(
+        screen.chart("The hardest of the 6").locator(".axis text", has_text=" or ").first
+    ).to_have_text("opel or saab")
+    expect(screen.canvas).to_contain_text("One row through the three layers")
+    before = screen.score.inner_text()
+    screen.choose("Specialist", "Stump")
+    expect(screen.score).not_to_have_text(before)
+    page.get_by_title("Undo").first.click()
+    expect(screen.score).to_have_text(before)
+    screen.choose("Add a layer", "StackingC")
+    expect(screen.canvas).to_contain_text("Layer 1, StackingC: Weights")
+
+    screen.open("Reject")
+    dot = screen.chart("Drag a dot").locator(".object_grp").last
+    dot.hover()
+    box = dot.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] - 60, box["y"], steps=4)
+    page.mouse.up()
+    expect(screen.canvas).not_to_contain_text("At 0.70")
+
+
+def test_explaining_one_knora_decision(screen, page):
+    screen.choose("Data", "blobs")
+    screen.choose("Pool", "Bagging")
+    screen.open("Selector")
+    screen.press("KNORA-Eliminate")
+    decision = screen.canvas.locator("p", has_text="The ensemble says")
+    expect(decision).to_be_visible()
+    before = decision.inner_text().partition(" is ")[0]
+    screen.chart("Click a row").locator(".object_grp").nth(40).dispatch_event("click")
+    expect(decision).not_to_contain_text(f"{before} is ")
+    expect(screen.canvas.locator("table").first.locator("tbody tr")).to_have_count(7)
+    trusted = screen.canvas.locator("table").last.locator("tbody tr")
+    expect(trusted).to_have_count(50)
+    competence, _, _, *ticks = trusted.first.locator("td").all_inner_texts()
+    assert int(competence) == len("".join(ticks).partition("✗")[0])
+    screen.open("Regions")
+    expect(screen.canvas.locator("image")).to_have_count(2)
+
+
+def test_cancelling_a_long_run(screen, page):
+    before = screen.score.inner_text()
+    screen.choose("Data", "letter", wait=False)
+    screen.choose("Pool", "MultiBoosting", wait=False)
+    expect(page.get_by_text("fold 1 of 5")).to_be_visible()
+    screen.press("Cancel")
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    screen.choose("Pool", "The usual one", wait=False)
+    screen.choose("Data", "vehicle")
+    expect(screen.score).to_have_text(before)

@@ -1,0 +1,118 @@
+import json
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import ensemble_workbench as ew
+from tests.helpers import blobs, messy
+
+SAVED = Path(__file__).with_name("saved")
+DESIGNS = [
+    {"data": "wine", "pool": ("random-subspace", {"learner": "c45", "confidence": 0.1}), "seed": 3},
+    {"data": "xor", "jitter": 0.3, "noise": 0.2, "deletion": 0.4, "selector": ("mcb", {"k": 5})},
+    {"data": "vowel", "pool": "knn", "metric": "f1_macro", "repeats": 2, "test_share": 0.5},
+    {"data": "iris", "combiner": "cbca", "learners": ["stump", ("knn", {"k": 3})], "test_share": 0},
+    {"data": "iris", "layers": [["stackingc", "mdt"]], "keep_inputs": True, "drop": ["1"]},
+    {"data": "iris", "combiner": ("troika", {"specialist": "logistic"}), "pool": "adaboost"},
+    {"data": "iris", "pool": "adaboost", "combiner": "majority-vote"},
+]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run_script(bench, **given):
+    bench.export("code", "ensemble.py")
+    exec(Path("ensemble.py").read_text("utf-8"), given)
+    assert given["result"].scores.iloc[:, 0].mean() == bench.score
+    return given["model"]
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=lambda design: "+".join(design))
+def test_the_script_and_the_experiment_give_the_same_ensemble(design, open_bench):
+    bench = open_bench(n_members=5, panel="export", **design).wait()
+    assert run_script(bench).identity() == bench.model.identity()
+    bench.pin()
+    bench.export("experiment", "e.json")
+    again = open_bench(panel="export")
+    again.load("e.json")
+    assert (again.spec, again.score) == (bench.spec, bench.score)
+
+
+def test_the_script_for_your_own_table_and_method(open_bench):
+    X, y = blobs(spread=2)
+    own = {"mine": make_pipeline(StandardScaler(), LogisticRegression(tol=0.01))}
+    groups = np.arange(150) // 3
+    bench = open_bench(X.to_numpy(), y, groups=groups, own=own, pool="mine", drop=["0"])
+    run_script(bench, X=X.to_numpy(), y=y, groups=groups)
+    run_script(open_bench(X.assign(kind=y), n_members=3), table=X.assign(kind=y))
+
+
+def test_names_that_look_like_code_stay_text_in_the_script(open_bench):
+    X, y = blobs()
+    name, target = "x'); raise SystemExit #.csv", '"""\\'
+    X.assign(**{target: y, "a'\nb": X.a}).to_parquet("t.parquet")
+    run_script(open_bench("t.parquet", target, drop=["a'\nb"], n_members=3))
+    X.assign(y=y).to_csv(name, index=False, sep=";")
+    run_script(open_bench(name, reading={"separator": ";"}, n_members=3))
+
+
+def test_the_model_its_predictions_and_the_report(open_bench, monkeypatch):
+    X, y = messy()
+    y = np.char.add("=", y)
+    X.assign(y=y).to_csv("t.csv", index=False)
+    X[:4].to_csv("new.csv", index=False)
+    bench, files = open_bench("t.csv", n_members=5, methods=["ola"], panel="export").wait(), {}
+    monkeypatch.setattr(bench._downloads, "download", files.__setitem__)
+    for label in ("Fitted model", "Predictions", "Report"):
+        bench.form[label].click()
+        bench.wait()
+    bench.form["New rows"].value = "new.csv"
+    bench.wait()
+
+    Path("model.ew").write_bytes(files["model.ew"])
+    assert ew.load("model.ew").members_.counts.shape == (5, 180)
+    new = pd.read_csv(StringIO(files["new-predictions.csv"].decode()))
+    assert new.prediction.tolist() == [f"'{label}" for label in y[:4]]
+    lines = pd.read_csv(StringIO(files["predictions.csv"].decode()))
+    assert lines.row.tolist() == ew.set_aside(y)[0].tolist()
+    assert (lines.label == lines.prediction).mean() == pytest.approx(bench.score, abs=0.005)
+    assert b"Overall local accuracy" in files["report.html"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{", "is not an experiment"),
+        ("[" * 100_000, "is not an experiment"),
+        ('{"ensemble_workbench_experiment": 99, "spec": {}}', "Upgrade"),
+        ('{"ensemble_workbench_experiment": 1, "spec": {"layers": 5}}', "is damaged"),
+        ('{"ensemble_workbench_experiment": 1, "spec": {"pool": "os.system"}}', "in the catalogue"),
+        ('{"ensemble_workbench_experiment": 1, "spec": {"data": "your table"}}', "from Python"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_experiment_is_refused_and_changes_nothing(bench, text, message):
+    before = bench.spec
+    Path("e.json").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        bench.load("e.json")
+    assert bench.spec == before
+
+
+@pytest.mark.parametrize("file", sorted(SAVED.glob("*.json")), ids=lambda file: file.stem)
+def test_experiments_from_every_release_still_open(file, open_bench):
+    """Never regenerate these: they stand for the files on users' disks."""
+    bench = open_bench(panel="export")
+    bench.load(file)
+    bench.wait().export("experiment", "again.json")
+    old, new = (json.loads(path.read_text())["spec"] for path in (file, Path("again.json")))
+    assert {name: new[name] for name in old} == old
