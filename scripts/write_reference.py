@@ -4,7 +4,7 @@ from pathlib import Path
 
 import ensemble_workbench as ew
 from ensemble_workbench.catalogue import FAMILIES, Entry, entries
-from ensemble_workbench.core.parts import Part
+from ensemble_workbench.catalogue.settings import settings_of
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by scripts/write_reference.py. Edit the catalogue, not this page. -->"
@@ -27,26 +27,33 @@ of Sajedi & Masoumi (2014), is left out because we found no copy of it."""
 def describe(entry: Entry) -> str:
     lines = [
         f"### `{entry.id}`: {entry.name}",
-        " ".join(filter(None, [f"{entry.reference}.", entry.summary, entry.notes, entry.limit])),
+        " ".join(
+            filter(
+                None,
+                [
+                    entry.reference and f"{entry.reference}.",
+                    entry.summary,
+                    entry.notes,
+                    entry.limit,
+                ],
+            )
+        ),
     ]
     facts = [f"- Code: `ew.{entry.recipe}`"]
-    if entry.kind == "classifier":
+    if entry.kind != "tool":
         model = ew.make(entry.id)
-        if entry.takes_pool:
-            facts.append(f"- Default pool: {model.pool.describe()}")
-        own = "" if entry.role == "whole" else f"{entry.role}__"
-        settings = [
-            f"`{key.rpartition('__')[2]}={value!r}`"
-            for key, value in model.get_params().items()
-            if key.startswith(own)
-            and not (own == "" and key.startswith("pool"))
-            and not key.endswith(("random_state", "n_jobs"))
-            and not isinstance(value, list)
-            and (key.count("__") <= 1 or "region__" in key)
-            and not (isinstance(value, Part) and key.endswith("region"))
+        if entry.takes_pool and entry.kind == "classifier":
+            facts.append(f"- Default pool: {model.used_pool().describe()}")
+        part = model if entry.role == "whole" else getattr(model, entry.role)
+        settings = settings_of(part)
+        learners = tuple(f"{one.path}__" for one in settings if one.holds_learner)
+        shown = [
+            f"`{one.name}={' '.join(repr(one.value).split())}`"
+            for one in settings
+            if not one.path.startswith(learners)
         ]
-        if settings:
-            facts.append(f"- Parameters: {', '.join(settings)}")
+        if shown:
+            facts.append(f"- Parameters: {', '.join(shown)}")
     return "\n\n".join([*lines, "\n".join(facts)])
 
 

@@ -8,7 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from scripts import stamp_extension, write_reference
+from ensemble_workbench.catalogue import entries
+from scripts import stamp_extension, write_reference, write_sidebar
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,6 +21,16 @@ def test_the_built_extension_is_fresh():
 def test_the_references_are_fresh():
     for name, text in write_reference.pages().items():
         assert (write_reference.DOCS / name).read_text("utf-8") == text
+    assert write_sidebar.TARGET.read_text("utf-8") == write_sidebar.sidebar()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("id", entries())
+def test_the_sidebars_example_runs(id):
+    *steps, last = write_sidebar.example(entries()[id]).split("\n")
+    exec("\n".join(steps), names := {})
+    answer = eval(last, names)
+    assert answer > 0.6 if last.startswith("model.score") and id != "hsm" else answer is not None
 
 
 @pytest.mark.parametrize(

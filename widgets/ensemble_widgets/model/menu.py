@@ -85,7 +85,9 @@ class Menu:
             part = part if role in ("learner", "whole") else getattr(part, role)
         else:
             part = clone(self.own[step.id] if step.id in self.own else PLAIN_LEARNERS[step.id][1])
-        for name, value in sorted(step.settings, key=lambda pair: pair[0].count("__")):
+        # Learners first, since the other settings may be theirs.
+        order = lambda pair: (pair[0].count("__"), pair[1] not in self._roles)  # noqa: E731
+        for name, value in sorted(step.settings, key=order):
             spell_out(part)
             setting = self._find(part, name, step.id)
             if setting.holds_learner and value is not None:
