@@ -21,7 +21,8 @@ TIMER = """async ([control, label]) => {
     watch.observe(document.querySelector('.ew-canvas'), { attributes: true });
   });
   const start = performance.now();
-  control.selectedIndex = [...control.options].findIndex(o => o.text.replace(/\\s/g, ' ') === label);
+  const texts = [...control.options].map(one => one.text.replace(/\\s/g, ' '));
+  control.selectedIndex = texts.indexOf(label);
   const drawn = until(true).then(() => until(false));
   control.dispatchEvent(new Event('change', { bubbles: true }));
   await drawn;

@@ -1,4 +1,4 @@
-"""Every pool beside scikit-learn's forest, and its nearest equivalent: python -m benchmarks.pools"""
+"""Every pool beside scikit-learn's forest and nearest equivalent: python -m benchmarks.pools"""
 
 import warnings
 from typing import Any

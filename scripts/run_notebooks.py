@@ -1,7 +1,12 @@
-"""Run the tutorials and store their outputs, with a still picture in place of each live widget."""
+"""Run the tutorials and store their outputs, with a still picture in place of each live widget.
+
+With no arguments it runs them all, and then rewrites the page of findings and the sidebar.
+"""
 
 import os
+import runpy
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -26,5 +31,7 @@ def run(path: Path) -> None:
 
 if __name__ == "__main__":
     os.environ["TQDM_DISABLE"] = "1"
-    for path in map(Path, sys.argv[1:] or sorted(FOLDER.glob("*.ipynb"))):
-        run(path)
+    with ProcessPoolExecutor() as workers:
+        list(workers.map(run, map(Path, sys.argv[1:] or sorted(FOLDER.glob("*.ipynb")))))
+    for script in () if sys.argv[1:] else ("write_findings.py", "write_sidebar.py"):
+        runpy.run_path(str(Path(__file__).with_name(script)), run_name="__main__")

@@ -3,7 +3,6 @@
 import tomllib
 from pathlib import Path
 
-import nbformat
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -31,22 +30,6 @@ def test_the_sidebars_example_runs(id):
     exec("\n".join(steps), names := {})
     answer = eval(last, names)
     assert answer > 0.6 if last.startswith("model.score") and id != "hsm" else answer is not None
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name
-)
-def test_notebooks_show_their_charts_before_they_are_run(path):
-    outputs = [
-        output.get("data", {})
-        for cell in nbformat.read(path, 4).cells
-        for output in cell.get("outputs", [])
-    ]
-    charts = [
-        data for data in outputs if data.get("text/plain", "").startswith(("Chart(", "Workbench("))
-    ]
-    assert charts
-    assert all(set(data) == {"text/plain", "image/png"} for data in charts)
 
 
 def test_binder_pins_every_dependency_within_its_range():

@@ -127,7 +127,7 @@ class TestData:
 
     def test_damage_reaches_only_the_rows_that_train(self, open_bench):
         bench = open_bench(data="blobs", noise=0.3, deletion=0.5, n_members=5)
-        first, (X, y) = seen(bench), ew.load_dataset("blobs")
+        first, y = seen(bench), ew.load_dataset("blobs")[1]
         assert len(first.sample) == 144
         assert np.mean(first.sample.labels != y[first.sample.rows.table.index]) == pytest.approx(
             0.3, 0.02

@@ -65,7 +65,7 @@ class Workbench(w.VBox):
         self._worker, self._menu = Worker(), Menu()
         super().__init__()
         self._panels = [panels] if isinstance(panels, str) else list(panels)
-        for name in self._panels or [None]:
+        for name in self._panels or [""]:
             check_choice("Each panel", name, PANELS)
         for name, method in (own or {}).items():
             self._menu.add(name, method)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ..model.assembly import SLOTS
 from ..model.menu import Menu
-from ..model.scene import CURRENT, Scene
+from ..model.scene import Scene
 from ..model.spec import FILE, METRICS, OWN_DATA, Spec
 from ..model.tables import BUNDLED
 from .fields import Field, Send, choices, html
@@ -80,9 +80,8 @@ class Chain(w.HBox):
         label, figure, below = "Score", "…", Markup("&nbsp;")
         if scene is not None:
             metric = scene.spec.metric
-            mean, low, high = scene.score.leaderboard.loc[
-                CURRENT, [metric, f"{metric}_low", f"{metric}_high"]
-            ]
+            line = scene.score.leaderboard.iloc[0]
+            mean, low, high = (line[metric + end] for end in ("", "_low", "_high"))
             label, figure = METRICS[metric].replace("accuracy", "acc."), f"{mean:.1%}"
             below = Markup("95%: {:.1f} to {:.1f}").format(100 * low, 100 * high)
         card = Markup(

@@ -114,7 +114,7 @@ def step_fields(
 
 
 def slot_fields(slot: str, part: Any, step: Step, menu: Menu) -> Iterator[Field]:
-    """The settings of the pool, the selector or the combiner. `step` stands in for the usual one."""
+    """The settings of the pool, the selector or the combiner. `step` is the usual one."""
     return step_fields(
         part, menu, slot, lambda spec: getattr(spec, slot) or step, lambda _, new: {slot: new}
     )

@@ -15,6 +15,8 @@ Block: TypeAlias = Plot | Card
 class Canvas(w.Box):
     """Charts and cards, side by side. Each new set of them takes over the widgets of the last."""
 
+    children: Any
+
     def __init__(self, on_click: Callable[[Any], None]) -> None:
         super().__init__()
         self.add_class("ew-canvas")

@@ -176,8 +176,9 @@ def _heading(plot: Plot) -> Markup:
     if plot.ramp:
         label, low, high = plot.ramp
         stops = ",".join(map(css, shades(np.linspace(low, high, 9), low, high)))
-        ramp = "<span>{} {:.2g}<i class='ramp' style='background:linear-gradient(90deg,{})'></i>{:.2g}</span>"
-        items.append(Markup(ramp).format(label, low, stops, high))
+        fill = f"background:linear-gradient(90deg,{stops})"
+        bar = Markup("<i class='ramp' style='{}'></i>").format(fill)
+        items.append(Markup("<span>{} {:.2g}{}{:.2g}</span>").format(label, low, bar, high))
     return Markup("<div class='ew-title'>{}</div><div class='ew-legend'>{}</div>").format(
         plot.title, Markup().join(items)
     )

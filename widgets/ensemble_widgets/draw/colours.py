@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ensemble_workbench.kernels.jit import Array
 
@@ -34,3 +35,12 @@ def shades(values: Any, low: float, high: float) -> Array:
 
 def css(rgba: Array, strength: float = 1) -> str:
     return "rgba({},{},{},{:.2f})".format(*rgba[:3], strength * rgba[3] / 255)
+
+
+def class_numbers(labels: Any, classes: Any) -> Array:
+    """Where each label stands among all the table's classes, which decides its colour."""
+    return pd.Index(classes).get_indexer(pd.Index(labels))
+
+
+def class_colours(labels: Any, classes: Any) -> list[str]:
+    return [colour(number) for number in class_numbers(labels, classes).tolist()]

@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from ensemble_workbench.data.columns import is_number
 from ensemble_workbench.kernels.jit import Array
 
-from .colours import PALETTE, colour, rgb
+from .colours import PALETTE, class_colours, colour, rgb
 from .kinds import sampled, some_of
 from .plot import Axis, Marks, Plot, shortened
 
@@ -99,8 +99,11 @@ class Plane:
     def plot(self, title: str, X: pd.DataFrame, y: Any, classes: Array, **look: Any) -> Plot:
         """The rows, each in the colour of its class."""
         shown = some_of(len(X), 300)
-        codes = pd.Index(classes).get_indexer(np.asarray(y)[shown])
-        marks = Marks("dots", *self.place(X.iloc[shown]).T, [*map(colour, codes)], size=26, **look)
+        (across, up), shades = (
+            self.place(X.iloc[shown]).T,
+            class_colours(np.asarray(y)[shown], classes),
+        )
+        marks = Marks("dots", across, up, shades, size=26, **look)
         note = f"{self.note} {sampled(len(X), 'rows', 300)}".strip()
         return Plot(title, self.x, self.y, [marks], key=class_key(classes), note=note, height=340)
 

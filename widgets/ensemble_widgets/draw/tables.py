@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from .colours import colour, css, shades
+from .colours import class_colours, css, shades
 from .plot import shortened
 
 MOST_ROWS, MOST_COLUMNS = 200, 60
@@ -26,8 +26,8 @@ class Card:
     wide: bool = False
 
     def html(self) -> Markup:
-        form = "<div class='ew-title'>{}</div><div class='ew-body'>{}</div><div class='ew-note'>{}</div>"
-        return Markup(form).format(self.title, self.body, self.note)
+        parts = ("title", self.title), ("body", self.body), ("note", self.note)
+        return Markup().join(Markup("<div class='ew-{}'>{}</div>").format(*one) for one in parts)
 
 
 class Piece:
@@ -57,7 +57,7 @@ def paragraphs(texts: Iterable[Any], style: str = "") -> Markup:
 
 
 def class_chip(label: Any, classes: Any) -> Piece:
-    shade = colour(int(pd.Index(classes).get_indexer([label])[0]))
+    shade = class_colours([label], classes)[0]
     form = Markup("<span class='ew-class'><i style='--c:{}'></i>{}</span>")
     return Piece(form.format(shade, shortened(label)))
 
@@ -67,7 +67,7 @@ def table(
     shaded: bool = False,
     form: str = ".3g",
     on_cell: Callable[[int, int], Any] | None = None,
-    picked: tuple[int, int] | None = None,
+    picked: tuple[int, ...] = (),
     style: str = "",
 ) -> Markup:
     """`on_cell` gives the message that a click on a cell sends."""

@@ -69,7 +69,7 @@ def _parts(design: Design, menu: Menu) -> Any:
                 "the layers, or choose another combiner."
             )
         return menu.part(top)
-    model = ew.Ensemble(selector=design.selector and menu.part(design.selector))
+    model = ew.Ensemble(selector=menu.part(design.selector) if design.selector else None)
     if top is not None:
         model.combiner, named = menu.part(top), menu.entry(top.id)
         model.pool_weights = named.settings.get("pool_weights", True) if named else True

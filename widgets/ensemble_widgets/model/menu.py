@@ -97,9 +97,9 @@ class Menu:
 
     def _find(self, part: Any, name: str, id: str) -> Setting:
         settings = settings_of(part)
-        for fits in (lambda one: one.path == name, lambda one: one.name == name):
-            if found := [one for one in settings if fits(one)]:
-                return found[0]
+        found = [one for one in settings if one.path == name]
+        if found := found or [one for one in settings if one.name == name]:
+            return found[0]
         hint = did_you_mean(name, [one.name for one in settings])
         raise ValueError(f"{self.title(id)} has no setting {name!r}. {hint}".strip())
 

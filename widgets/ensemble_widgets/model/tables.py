@@ -78,6 +78,8 @@ class Tables:
 
     def _load(self, source: Source) -> Data:
         task, about = None, ""
+        y: Any
+        groups: Any
         if (table := self.whole(source)) is not None:
             chosen = {"drop": source.drop, "keep": source.keep}
             task = ew.prepare(table, self.target(source), groups=source.groups, **chosen)

@@ -1,4 +1,4 @@
-"""Each panel is a module: its `TITLE`, a `HINT`, its controls (`fields`) and its views (`blocks`)."""
+"""A panel is a module: a `TITLE`, a `HINT`, its controls (`fields`) and its views (`blocks`)."""
 
 from . import compare, data, export, pool, regions, reject, selectors, stacking
 

@@ -10,12 +10,13 @@ from markupsafe import Markup
 from ..controls.fields import Field, action, heading, html, setting
 from ..draw import kinds
 from ..draw.canvas import Block
+from ..draw.colours import class_numbers
 from ..draw.tables import Card, Piece, button, class_chip, paragraphs, table, tick
 from ..model.scene import CURRENT, Scene
 from ..model.spec import METRICS
 
 TITLE = "Compare"
-HINT = "All methods meet the same folds. The best of many tries is flattered, so end with the test part."
+HINT = "All meet the same folds. The best of many tries is flattered, so end with the test part."
 MOST_PLOTTED, MOST_CLASSES, MOST_LISTED = 20, 30, 100
 
 
@@ -84,23 +85,28 @@ def _board(scene: Scene) -> Card:
         Piece(Markup("<b>{}</b>").format(name)) if name == current else name for name in board.index
     ]
     body = table(
-        lines.set_axis(pd.Index(names, object, name="Method")), form=".1f", style="full ew-board"
+        lines.set_axis(pd.Index(np.array(names, object), name="Method")),
+        form=".1f",
+        style="full ew-board",
     )
     verdict = paragraphs([result.verdict] * (len(board) > 1), "ew-verdict")
-    note = f"{len(result.folds)} folds of {len(result.index):,} rows. More repeats (in Data) sharpen the verdict."
+    note = f"{len(result.folds)} folds of {len(result.index):,} rows. "
+    note += "More repeats (in Data) sharpen the verdict."
     return Card("Leaderboard", verdict + body, note, wide=True)
 
 
 def _final(scene: Scene) -> Iterator[Card]:
     if final := scene.engine.known_final(scene.source, scene.model):
         said = Markup(
-            "<b>{:.1%}</b> on {:,} rows that took no part in training (95% interval: {:.1%} to {:.1%})."
+            "<b>{:.1%}</b> on {:,} rows that took no part in training "
+            "(95% interval: {:.1%} to {:.1%})."
         )
         body = paragraphs(
             [said.format(final.score, final.n_rows, final.low, final.high)], "ew-verdict"
         )
         if (looks := scene.engine.looks(scene.source)) > 1:
-            warning = f"The test part has now scored {looks} ensembles. Choosing among them by it flatters the winner."
+            warning = f"The test part has now scored {looks} ensembles. "
+            warning += "Choosing among them by it flatters the winner."
             body += paragraphs([warning], "ew-warning")
         yield Card(
             f"Final {METRICS[scene.spec.metric].lower()} of the current ensemble", body, wide=True
@@ -112,11 +118,11 @@ def _confusion(scene: Scene) -> Iterator[Card]:
     if len(classes) > MOST_CLASSES:
         return
     X, y, _ = data.part(data.working)
-    truth, said = map(pd.Index(classes).get_indexer, (y, scene.score.predictions()[CURRENT]))
+    truth, said = (class_numbers(one, classes) for one in (y, scene.score.predictions()[CURRENT]))
     counts = np.bincount(truth * len(classes) + said, minlength=len(classes) ** 2).reshape(
         len(classes), -1
     )
-    chips = pd.Index([class_chip(label, classes) for label in classes], object)
+    chips = pd.Index(np.array([class_chip(label, classes) for label in classes]))
     frame = pd.DataFrame(counts, chips.rename("Is"), chips.rename("taken for"))
     cell = scene.spec.cell if all(c in range(len(classes)) for c in scene.spec.cell) else ()
     matrix = table(

@@ -167,7 +167,7 @@ def _summary(scene: Scene) -> Card:
 def _columns(scene: Scene) -> Card:
     data, spec = scene.data, scene.spec
     left_out = dict.fromkeys(spec.drop, "as asked") if data.task is None else data.task.left_out
-    lines = {}
+    lines: dict[Any, Any] = {}
     for name, why in left_out.items():
         held = "drop" if why == "as asked" else "keep"
         lines[tick(shortened(name), False, ["toggle", held, [str(name)]])] = (

@@ -13,7 +13,7 @@ from ensemble_workbench.core.outputs import Outputs
 
 from ..draw import kinds
 from ..draw.canvas import Block
-from ..draw.colours import INK, colour
+from ..draw.colours import INK, class_colours
 from ..draw.plot import Marks
 from ..draw.tables import Card, class_chip, table
 from ..model.scene import Scene
@@ -131,7 +131,7 @@ def _clusters(scene: Scene) -> Iterator[Block]:
         plot = plane.plot("Rows, and the clusters' centroids", seen.X, seen.truth, classes)
         centroids = seen.model.centroids_.reindex(columns=list(map(str, plane.columns)))
         x, y = plane.place(centroids.set_axis(plane.columns, axis=1)).T
-        shades = [*map(colour, pd.Index(classes).get_indexer(clusters["class"]))]
+        shades = class_colours(clusters["class"], classes)
         big = [Marks("dots", x, y, shades, size=150), Marks("rings", x, y, INK, "a centroid", 150)]
         yield replace(plot, marks=[replace(plot.marks[0], opacity=0.4), *big], height=300)
     clusters["class"] = [class_chip(label, classes) for label in clusters["class"]]

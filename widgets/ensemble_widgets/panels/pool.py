@@ -150,12 +150,12 @@ def _kappa_error(seen: Inspection) -> Plot:
     first, second = np.triu_indices(len(kappa), 1)
     error, shown = 100 * (1 - seen.hits.mean(axis=0)), kinds.some_of(len(first), MOST_PAIRS)
     x, y = kappa[first, second][shown], (error[first] + error[second])[shown] / 2
-    many = len(x) > 60
+    many, sampled = len(x) > 60, kinds.sampled(len(first), "pairs", MOST_PAIRS)
     return Plot(
         "Kappa and error of each pair",
         Axis("Agreement (kappa)"),
         Axis("Mean error, %"),
         [Marks("dots", x, y, size=16 if many else 50, opacity=0.45 if many else 1)],
-        note=f"The best pairs lie low and to the left. {kinds.sampled(len(first), 'pairs', MOST_PAIRS)}",
+        note=f"The best pairs lie low and to the left. {sampled}",
         height=230,
     )

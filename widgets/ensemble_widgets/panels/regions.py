@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import pandas as pd
-
 from ..controls.fields import Field, heading, setting
 from ..draw.canvas import Block
+from ..draw.colours import class_numbers
 from ..draw.plane import regions
 from ..draw.tables import Card
 from ..model.scene import Scene
@@ -34,7 +33,7 @@ def blocks(scene: Scene) -> list[Block]:
     return [
         replace(
             plane.plot(title, seen.X, seen.truth, classes),
-            image=regions(model.predict_proba(grid), pd.Index(classes).get_indexer(model.classes_)),
+            image=regions(model.predict_proba(grid), class_numbers(model.classes_, classes)),
             smooth=True,
         )
         for title, model in models.items()

@@ -13,7 +13,7 @@ from ensemble_workbench.core.roles import DynamicSelector
 from ..controls.fields import Field, action, heading, slot_fields
 from ..draw import kinds
 from ..draw.canvas import Block
-from ..draw.colours import BLUE, GREY, INK, colour
+from ..draw.colours import BLUE, GREY, INK, class_colours
 from ..draw.plot import Axis, Marks, Plot, segments
 from ..draw.tables import Card, Piece, class_chip, paragraphs, table
 from ..model.engine import Inspection
@@ -71,8 +71,8 @@ def _map(seen: Inspection, chosen: np.ndarray) -> Plot:
         places = PCA(2, random_state=0).fit_transform(said)
     dropped = np.delete(places, chosen, axis=0)
     marks = [
-        Marks("dots", *dropped.T, GREY, "dropped" * bool(len(dropped)), 34, 0.6),
-        Marks("dots", *places[chosen].T, BLUE, "kept", 80),
+        Marks("dots", dropped[:, 0], dropped[:, 1], GREY, "dropped" * bool(len(dropped)), 34, 0.6),
+        Marks("dots", places[chosen, 0], places[chosen, 1], BLUE, "kept", 80),
     ]
     note = "A projection of their votes: members that lie close together vote alike."
     axes = Axis("Principal component 1"), Axis("Principal component 2")
@@ -99,7 +99,7 @@ def _dynamic(scene: Scene) -> list[Block]:
         listed = pd.DataFrame(facts, pd.RangeIndex(1, len(near) + 1, name="Neighbour"))
         said += table(listed, style="tight")
         for n, line in enumerate(hits[shown.index].to_numpy(), 1):
-            shown[str(n)] = [RIGHT if hit else WRONG for hit in line]
+            shown[str(n)] = np.array([WRONG, RIGHT])[line.astype(int)]
     note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
         len(near)
     )
@@ -128,10 +128,10 @@ def _points(scene: Scene, near: pd.DataFrame) -> Plot:
     ((x, y),) = plane.place(seen.X.iloc[[scene.row]])
     marks = [replace(plot.marks[0], size=46), Marks("rings", [x], [y], INK, "the row", 260)]
     if len(near):
-        around = plane.place(pd.DataFrame(seen.sample.rows.table).iloc[near.index]).T
-        shades = [*map(colour, pd.Index(classes).get_indexer(near.iloc[:, 1]))]
+        across, up = plane.place(pd.DataFrame(seen.sample.rows.table).iloc[near.index]).T
+        shades = class_colours(near.iloc[:, 1], classes)
         marks += [
-            segments(x, y, *around, colour=INK, size=1, opacity=0.6, label="to its neighbours"),
-            Marks("rings", *around, shades, size=90),
+            segments(x, y, across, up, colour=INK, size=1, opacity=0.6, label="to its neighbours"),
+            Marks("rings", across, up, shades, size=90),
         ]
     return replace(plot, marks=marks)

@@ -45,7 +45,8 @@ class Setting:
 
 def settings_of(part: Any, prefix: str = "") -> list[Setting]:
     """Its own parameters, each followed by those of the part that it holds."""
-    found = []
+    kind: Any = type(part)
+    found, described = [], _described(kind)
     values = part.get_params(deep=False)
     for name in [name for name in signature(type(part)).parameters if name in values]:
         value = values[name]
@@ -53,7 +54,7 @@ def settings_of(part: Any, prefix: str = "") -> list[Setting]:
             continue
         if isinstance(part, Part) and name in part.defaults:
             value = part.part(name)
-        path, (help, hint) = prefix + name, _described(type(part)).get(name, ("", ""))
+        path, (help, hint) = prefix + name, described.get(name, ("", ""))
         if hasattr(value, "get_params"):
             if isinstance(value, Classifier) or hasattr(value, "predict_proba"):
                 found.append(Setting(path, value, help, holds_learner=True))

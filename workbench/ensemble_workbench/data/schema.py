@@ -139,7 +139,10 @@ class Schema:
             for column, (_, values) in zip(self.columns, pd.DataFrame(table).items(), strict=True):
                 column.encode(values, matrix[:, at : at + column.width])
                 at += column.width
-        if (vast := np.abs(matrix) > 1e150).any():  # its square would overflow
+        with np.errstate(over="ignore", invalid="ignore"):
+            if np.vdot(matrix, matrix) < 1e300:  # one quick pass clears nearly every table
+                return matrix
+        if (vast := (matrix > 1e150) | (matrix < -1e150)).any():  # its square would overflow
             row, at = np.argwhere(vast)[0]
             raise ValueError(
                 f"Column {self.matrix_names[at]!r} holds {matrix[row, at]} at position {row}. "

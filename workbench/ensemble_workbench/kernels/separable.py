@@ -35,7 +35,7 @@ class Separable:
             found, distances = self._index.nearest(queries, k)
             return found, distances**2
         queries = np.require(queries, np.float64, ["C", "W"])
-        return _search(*self._tree, queries, min(k, len(self.points)))
+        return _search(queries, min(k, len(self.points)), *self._tree)
 
     @cached_property
     def _index(self) -> Index:
@@ -108,8 +108,8 @@ def offer(found: Array, sums: Array, row: int, distance: float) -> None:
 
 @kernel
 def _search(
-    columns: Array, powers: Array, order: Array, start: Array, end: Array, low: Array, high: Array,
-    queries: Array, k: int,
+    queries: Array, k: int, columns: Array, powers: Array, order: Array, start: Array, end: Array,
+    low: Array, high: Array,
 ) -> tuple[Array, Array]:  # fmt: skip
     n_nodes, n_columns = low.shape
     # A box of tied points is worth opening only if it holds an earlier row.

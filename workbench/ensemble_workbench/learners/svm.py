@@ -27,8 +27,8 @@ class SVM(Classifier):
     """One-against-one support vector machines with an RBF kernel, on standardised features.
 
     Up to 3,000 rows they are exact (LIBSVM). On more, the kernel is approximated from up to 500 of
-    the rows (Nystroem). Probabilities couple a fixed sigmoid of each pair's decision value by the rule
-    of Price et al. (1995); they rank well, but are not calibrated.
+    the rows (Nystroem). Probabilities couple a fixed sigmoid of each pair's decision value by the
+    rule of Price et al. (1995); they rank well, but are not calibrated.
 
     Parameters
     ----------

@@ -17,7 +17,8 @@ from ..core.roles import Pool
 from ..core.run import Run
 from ..core.sample import Sample
 from ..core.training import check_learner, train
-from ..learners import SVM, Logistic, NaiveBayes, Neighbours, Tree
+from ..learners import SVM, Logistic, NaiveBayes, Neighbours
+from ..learners.tree import full_tree
 from .naming import distinct_names
 
 
@@ -36,7 +37,7 @@ class Mixed(Pool):
     learners: Any = field(default=None, kw_only=False)
     cv: Any = 5
     out_of_fold = True
-    defaults = {"learners": lambda: [Tree(), NaiveBayes(), Neighbours(), Logistic(), SVM()]}
+    defaults = {"learners": lambda: [full_tree(), NaiveBayes(), Neighbours(), Logistic(), SVM()]}
 
     def size(self) -> int:
         return len(self.named())

@@ -1,0 +1,62 @@
+"""The notebooks as stored. nbval runs them."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from ensemble_workbench.catalogue import entries
+from scripts import write_findings
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+NO_CLAIM = """
+extra-trees rotation-forest decorate gradient-boosting borda-count decision-templates grading
+modified-rank des-p des-knn des-clustering des-mi knop meta-des des-rrc des-kl des-exponential
+des-minimum-difference auto
+"""
+EACH = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+@cache
+def source(path, kind):
+    return "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == kind)
+
+
+@pytest.mark.parametrize("name", entries())
+def test_every_method_is_run_and_discussed_in_one_notebook(name):
+    assert any(
+        f'"{name}"' in source(path, "code") and f"`{name}`" in source(path, "markdown")
+        for path in NOTEBOOKS
+    )
+
+
+def test_every_surveyed_method_has_a_verdict():
+    """The others come from peer libraries, and the survey makes no claim for them."""
+    tried = {id for own in write_findings.findings().values() for one in own for id in one["ids"]}
+    assert set(entries()) - tried <= set(NO_CLAIM.split())
+
+
+def test_the_page_of_findings_is_fresh():
+    assert write_findings.TARGET.read_text("utf-8") == write_findings.page()
+
+
+@EACH
+def test_charts_show_before_it_is_run_and_nothing_went_wrong(path):
+    outputs = [
+        output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])
+    ]
+    shown = [output.get("data", {}) for output in outputs]
+    charts = [data for data in shown if data.get("text/plain", "").startswith("Chart(")]
+    assert charts
+    assert all(set(data) == {"text/plain", "image/png"} for data in charts)
+    assert not any("widget-view" in kind for data in shown for kind in data)
+    assert not any(one.output_type == "error" or one.get("name") == "stderr" for one in outputs)
+    assert path.stat().st_size < 400_000
+
+
+@EACH
+def test_its_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", source(path, "markdown"))
+    assert [link for link in links if not (path.parent / link).exists()] == []
