@@ -16,11 +16,11 @@ OPENING = """\
 
 The notebooks try {total} claims: {counts}.
 
-A claim is **reproduced** if the 95% interval of the effect lies wholly where the claim puts it, **not
-reproduced** if it lies wholly elsewhere, and **inconclusive** otherwise. The intervals are not adjusted
-for the number of claims. Most claims are quoted second-hand from surveys, and were tried on small
-bundled tables with our reading of the method. So a verdict is about that experiment, and is no
-judgement of the paper. Each heading links to the notebook with the details."""
+A claim is **reproduced** if the 95% interval of the effect lies wholly where the claim puts it,
+**not reproduced** if it lies wholly elsewhere, and **inconclusive** otherwise. The intervals are
+not adjusted for the number of claims. Most claims are quoted second-hand from surveys, and were
+tried on small bundled tables with our reading of the method. So a verdict is about that experiment,
+and is no judgement of the paper. Each heading links to the notebook with the details."""
 
 
 def findings() -> dict[Path, list[dict[str, Any]]]:

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from . import analysis, combiners, experiments, learners, pools, selectors
+from . import analysis, base, combiners, experiments, learners, pools, selectors
 from .analysis import diversity
 from .catalogue import catalog, make
 from .core.outputs import HeldOut, Outputs
@@ -20,6 +20,7 @@ __all__ = [
     "HeldOut",
     "Outputs",
     "analysis",
+    "base",
     "catalog",
     "combiners",
     "compare",

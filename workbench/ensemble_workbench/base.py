@@ -1,0 +1,7 @@
+"""What to subclass for a method of your own. `@parameters` makes its fields its parameters."""
+
+from .core.parts import parameters
+from .core.roles import Combiner, Stacker, StaticSelector
+from .selectors.dynamic.local import LocalSelector
+
+__all__ = ["Combiner", "LocalSelector", "Stacker", "StaticSelector", "parameters"]
