@@ -53,7 +53,7 @@ def test_building_and_inspecting_troika(screen, page):
     expect(page.locator(".ew-chain")).to_contain_text("5 mixed learners")
     screen.open("Combiner and layers")
     expect(
-        screen.chart("The hardest of the 6").locator(".axis text", has_text=" or ").first
+        screen.chart("The hardest of the 6").locator(".tick text", has_text=" or ").first
     ).to_have_text("opel or saab")
     expect(screen.canvas).to_contain_text("One row through the three layers")
     before = screen.score.inner_text()

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from time import monotonic
 from typing import Any, Self
 
 import ipywidgets as w
@@ -36,7 +36,6 @@ from .style import stylesheet
 from .worker import Worker
 
 MOST_UNDONE = 200
-QUIET_SECONDS = 0.3  # work that ends sooner does not say how far it is
 
 
 class Workbench(w.VBox):
@@ -180,7 +179,7 @@ class Workbench(w.VBox):
         """Bring the screen up to date, after doing `task` if one is given."""
         with self._worker.lock:
             self._worker.cancel()
-            self.error, spec, started = None, self._spec, monotonic()
+            self.error, spec = None, self._spec
             self.chain.show(spec)
             self.toolbar.show(spec.panel, bool(self._done), bool(self._undone))
             for part in (self.canvas, self.chain.links["score"]):
@@ -188,10 +187,7 @@ class Workbench(w.VBox):
             self.status.working(0, "Working…")
 
             def work(show: Callable[..., None]) -> None:
-                def report(share: float, doing: str) -> None:
-                    if monotonic() > started + QUIET_SECONDS:
-                        show(self.status.working, share, doing)
-
+                report = partial(show, self.status.working)
                 with one_blas_thread():
                     self._draw(Scene(spec, self._menu, self._engine, report, self._act), task, show)
 

@@ -68,3 +68,4 @@ class Status(w.HBox):
         self.button.description = offer
         self.button.layout.display = None if offer else "none"
         self.progress.layout.display = None if self.is_busy else "none"
+        (self.add_class if self.is_busy else self.remove_class)("ew-busy")
