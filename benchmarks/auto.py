@@ -6,14 +6,10 @@ The real tables are sorted by rows and dealt alternately into two halves. `auto`
 the first, so only the second says how it does on a new table.
 """
 
-import sys
-import time
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
@@ -29,7 +25,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import ensemble_workbench as ew
-from benchmarks.timing import banner
 from ensemble_workbench.core.splits import make_folds
 
 HALVES = {

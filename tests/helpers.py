@@ -33,6 +33,8 @@ def small(id, **params):
     model = ew.make(id, **{"random_state": 0} | entry(id).quick | params)
     if "pool__n_members" in model.get_params() and "n_members" not in entry(id).quick | params:
         model.set_params(pool__n_members=9)
+    if type(getattr(model, "pool", None)) is ew.pools.Mixed and model.pool.cv == 5:
+        model.set_params(pool__cv=3)
     return model
 
 

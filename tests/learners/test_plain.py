@@ -24,7 +24,7 @@ def split(request, vehicle):
     [
         (NaiveBayes(), GaussianNB(), 1e-9),
         (Neighbours(), KNeighborsClassifier(), 1e-12),
-        (Logistic(), LogisticRegression(tol=1e-10, max_iter=10_000), 0.01),
+        (Logistic(), LogisticRegression(tol=1e-10, max_iter=10_000), 1e-4),
     ],
 )
 def test_probabilities_are_scikit_learns(split, ours, theirs, tolerance):

@@ -9,6 +9,7 @@ from ..data.rows import Rows
 from ..kernels.jit import Array
 
 NEWTON_COLUMNS = 100  # past this, forming the Hessian costs more than it saves
+NEWTON_COEFFICIENTS, NEWTON_CELLS = 200, 2_000_000  # likewise, with more than two classes
 
 
 @parameters
@@ -34,9 +35,13 @@ class Logistic(Classifier):
         X, present = self.scale_.apply(sample.rows.matrix), np.flatnonzero(sample.class_weights)
         self.coef_ = np.zeros((len(sample.classes), X.shape[1]))
         self.intercept_ = np.where(sample.class_weights > 0, 0, -np.inf)
+        size = len(present) * X.shape[1]
         if len(present) == 2 and X.shape[1] <= NEWTON_COLUMNS:
             solution = newton(X, sample.y == present[1], cost * sample.weight)
             self.coef_[present[1]], self.intercept_[present[1]] = solution[:-1], solution[-1]
+        elif len(present) > 2 and size <= min(NEWTON_COEFFICIENTS, NEWTON_CELLS / len(X)):
+            lines = softmax_newton(X, sample.y == present[:, None], cost * sample.weight)
+            self.coef_[present], self.intercept_[present] = lines[:, :-1], lines[:, -1]
         elif len(present) > 1:
             # The cost goes into the weights, as scikit-learn 1.9 and 1.10 name it differently.
             model = LogisticRegression(max_iter=1000).fit(X, sample.y, cost * sample.weight)
@@ -83,6 +88,39 @@ def newton(X: Array, positive: Array, cost: Array, start: Array | None = None) -
             return w - move
         for size in 0.5 ** np.arange(30):
             reached, miss = at(trial := w - size * move)
+            if reached <= loss:
+                break
+        w, loss = trial, reached
+    return w
+
+
+def softmax_newton(X: Array, truth: Array, cost: Array) -> Array:
+    """For more classes: a line of coefficients and then the intercept for each line of `truth`."""
+    inputs = np.vstack([X.T, np.ones(len(X))])
+    (n_classes, n_rows), width = truth.shape, len(inputs)
+    # The intercepts' small penalty settles the shift that they could all take together.
+    penalty = np.append(np.ones(width - 1), 1e-10 * cost.sum())
+    rooted, own = inputs * np.sqrt(cost), np.arange(n_classes)
+
+    def at(w: Array) -> tuple[float, Array]:
+        scores = w @ inputs
+        odds = np.exp(scores := scores - scores.max(axis=0))
+        total = odds.sum(axis=0)
+        loss = cost @ (np.log(total) - (scores * truth).sum(axis=0)) + (w**2 @ penalty).sum() / 2
+        return loss, odds / total
+
+    loss, proba = at(w := np.zeros((n_classes, width)))
+    for _ in range(100):
+        slope = penalty * w + (cost * (proba - truth)) @ inputs.T
+        flat = (proba[:, None] * rooted).reshape(-1, n_rows)
+        curvature = np.diag(np.tile(penalty, n_classes)) - flat @ flat.T
+        blocks = curvature.reshape(n_classes, width, n_classes, width)
+        blocks[own, :, own] += (flat @ rooted.T).reshape(n_classes, width, width)
+        move = np.linalg.solve(curvature, slope.ravel()).reshape(w.shape)
+        if np.vdot(slope, move) < 1e-8 * loss:
+            return w - move
+        for size in 0.5 ** np.arange(30):
+            reached, proba = at(trial := w - size * move)
             if reached <= loss:
                 break
         w, loss = trial, reached
