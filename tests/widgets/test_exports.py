@@ -10,7 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ensemble_workbench as ew
-from tests.helpers import blobs, messy
+from ensemble_widgets.model.assembly import assemble, design_of
+from ensemble_widgets.model.menu import Menu
+from ensemble_widgets.model.script import _code
+from ensemble_widgets.model.spec import Design
+from ensemble_workbench.catalogue.make import spell_out
+from tests.helpers import CLASSIFIERS, blobs, messy
 
 SAVED = Path(__file__).with_name("saved")
 DESIGNS = [
@@ -116,3 +121,15 @@ def test_experiments_from_every_release_still_open(file, open_bench):
     bench.wait().export("experiment", "again.json")
     old, new = (json.loads(path.read_text())["spec"] for path in (file, Path("again.json")))
     assert {name: new[name] for name in old} == old
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_every_method_is_the_catalogues_and_can_be_written_as_code(id):
+    menu, imports = Menu(), set()
+    model = assemble(design_of(id, Design(), menu), menu, 0)
+    code = _code(model, imports)
+    exec("\n".join(imports), names := {"ew": ew})
+    spell_out(rebuilt := eval(code, names))
+    assert rebuilt.identity() == model.identity()
+    if menu.role(id) != "learner":
+        assert model.identity() == ew.make(id, random_state=0).identity()

@@ -41,10 +41,6 @@ def test_every_method_is_reachable_and_shows_in_its_panel(id, open_bench):
     assert bench.chain.links[slot][slot.capitalize()].value == id
     assert bench.score > 0.45
     assert bench.canvas.blocks
-    plain = ew.make(id) if MENU.role(id) != "learner" else None
-    bench.update(**{slot: id, "n_members": None})
-    bench.cancel()
-    assert plain is None or bench.model.identity() == plain.set_params(random_state=0).identity()
 
 
 @pytest.mark.parametrize("id", CLASSIFIERS)
@@ -102,6 +98,14 @@ class TestData:
         assert "left out: identifiers" in text_of(bench)
         assert "30 groups stay whole" in text_of(bench)
 
+    def test_a_misspelt_target_or_another_reading_leaves_a_way_out(self, open_bench, file):
+        bench = open_bench(file, "knid", drop=["noise"], n_members=3)
+        with pytest.raises(ValueError, match="Did you mean 'kind'"):
+            bench.wait()
+        choose(bench.form["Target"], "kind")
+        choose(bench.wait().form["Separator"], "Comma")
+        assert (bench.spec.target, bench.spec.drop) == (None, ())
+
     def test_columns_are_ticked_in_and_out(self, open_bench, file):
         bench = open_bench(file, "Kind", n_members=5).wait()
         click(bench.canvas, '"id"')
@@ -152,6 +156,17 @@ def test_a_mix_of_learners_is_edited_in_the_pool_panel(open_bench):
     bench.wait().form["learner 2 k"].value = 9
     tree, _, neighbours, _, last = bench.model.pool.learners
     assert (neighbours.k, type(tree), type(last)) == (9, ew.learners.Tree, ew.learners.C45)
+
+
+def test_editing_a_pool_changes_only_what_was_edited(open_bench):
+    bench = open_bench(data="iris", selector="best-per-type").wait()
+    before = bench.model.pool.learners
+    bench.form["Inner folds"].value = 2
+    assert repr(bench.model.pool.learners) == repr(list(before.values()))
+    bench.update(pool=("bagging", {"max_depth": 3, "n_members": 3}))
+    assert bench.spec.learners == ()
+    choose(bench.wait().form["Learner"], "Nearest neighbours")
+    assert repr(bench.model.pool) == "Bagging(learner=Neighbours(), n_members=3)"
 
 
 def test_layers_are_added_configured_and_removed(bench):

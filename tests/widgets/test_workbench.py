@@ -237,3 +237,41 @@ def test_long_use_leaks_neither_widgets_nor_pools(open_bench):
     assert [pool() is None for pool in pools[:2]] == [True, True]
     bench.close()
     assert len(registry._instances) == at_first
+
+
+def test_the_test_part_stays_put_and_a_new_split_is_owned_up_to(bench):
+    test_rows = lambda: bench._ask(lambda scene: scene.data.test.tolist())  # noqa: E731
+    before = test_rows()
+    bench.update(seed=5, metric="f1_macro")
+    assert (test_rows(), bench.final_score().n_used) == (before, 0)
+    bench.update(metric="accuracy", test_share=0.5)
+    assert bench.final_score().n_used > 0
+    assert "before the split was changed" in text_of(bench)
+    assert "has now scored" not in text_of(bench)
+
+
+def test_clicks_during_a_long_job_are_not_lost(bench, trees, monkeypatch):
+    _, gate, entered = trees
+    files = {}
+    monkeypatch.setattr(bench._downloads, "download", files.__setitem__)
+    bench.update(panel="export")
+    bench.wait()
+    gate.clear()
+    bench.form["Fitted model"].click()
+    assert entered.wait(60)
+    bench.form["Python script"].click()
+    pool = bench.chain.links["pool"]["Pool"]
+    for label in ("Random forest", "Bagging", "Wagging"):
+        choose(pool, label)
+    gate.set()
+    assert bench.wait().spec.pool.id == "wagging"
+    assert list(files) == ["model.ew", "ensemble.py"]
+    assert b"Bagging(" in files["ensemble.py"]
+
+
+def test_later_edits_of_the_users_arrays_change_nothing(open_bench):
+    X, y = blobs()
+    bench = open_bench(X, y, n_members=3).wait()
+    X.iloc[:, :], y[:] = 0, 0
+    bench.update(n_members=4)
+    assert bench.score > 0.9

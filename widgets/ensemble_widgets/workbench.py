@@ -75,6 +75,7 @@ class Workbench(w.VBox):
         self._spec = self._checked(Spec().changed(**start | settings))
         self._undone: list[Spec] = []
         self._done: list[Spec] = []
+        self._tasks: list[tuple[Spec, Callable[[Scene], Any]]] = []
         self.error: Exception | None = None
 
         self.chain = Chain(self._menu, tables.own is not None, self._changed)
@@ -167,6 +168,7 @@ class Workbench(w.VBox):
     def cancel(self) -> None:
         with self._worker.lock:
             self._worker.cancel()
+            self._tasks = []
             if self.status.is_busy:
                 self.status.say("Cancelled.", offer="Run again")
 
@@ -175,8 +177,8 @@ class Workbench(w.VBox):
             self._worker.close()
         close_all(self)
 
-    def refresh(self, task: Callable[[Scene], Any] | None = None) -> None:
-        """Bring the screen up to date, after doing `task` if one is given."""
+    def refresh(self) -> None:
+        """Bring the screen up to date, as after a file has changed."""
         with self._worker.lock:
             self._worker.cancel()
             self.error, spec = None, self._spec
@@ -189,11 +191,11 @@ class Workbench(w.VBox):
             def work(show: Callable[..., None]) -> None:
                 report = partial(show, self.status.working)
                 with one_blas_thread():
-                    self._draw(Scene(spec, self._menu, self._engine, report, self._act), task, show)
+                    self._draw(Scene(spec, self._menu, self._engine, report, self._act), show)
 
             self._worker.start(work, self._show_error)
 
-    def _draw(self, scene: Scene, task: Any, show: Callable[..., None]) -> None:
+    def _draw(self, scene: Scene, show: Callable[..., None]) -> None:
         """Each part that can be shown is, and then the first error is raised."""
         panel, errors = PANELS[scene.spec.panel], []
 
@@ -213,8 +215,11 @@ class Workbench(w.VBox):
             show(self._show_blocks, attempt(lambda: panel.blocks(scene)))
         scored = not errors and attempt(lambda: scene.score) is not None
         show(self.chain.show_score, scene if scored else None)
-        if task is not None:
-            attempt(lambda: task(scene))
+        tasks = self._tasks
+        while tasks:  # one that is interrupted stays, and runs after the next redraw
+            spec, task = tasks[0]
+            attempt(partial(task, replace(scene, spec=spec)))
+            del tasks[0]
         if not early:
             show(self._show_blocks, attempt(lambda: panel.blocks(scene)) if scored else None)
         if errors:
@@ -228,6 +233,12 @@ class Workbench(w.VBox):
     def _show_error(self, error: Exception) -> None:
         self.error = error
         self.status.say(str(error) or repr(error), "ew-error")
+
+    def _queue(self, task: Callable[[Scene], Any]) -> None:
+        """Do it for the present specification, whatever is clicked in the meantime."""
+        with self._worker.lock:
+            self._tasks.append((self._spec, task))
+            self.refresh()
 
     def _changed(self, send: Send, value: Any) -> None:
         self._act(lambda: send(self._spec, value))
@@ -243,7 +254,7 @@ class Workbench(w.VBox):
             else:
                 self._actions()[message[0]](*message[1:])
         except Exception as error:  # a callback's traceback would go only to the log
-            self.refresh(lambda _, error=error: _raise(error))  # type: ignore[misc]
+            self._queue(partial(_raise, error))
 
     def _actions(self) -> dict[str, Callable[..., None]]:
         def toggle(name: str, items: list[str]) -> None:
@@ -252,7 +263,7 @@ class Workbench(w.VBox):
             self.update(**{name: fewer if set(items) <= set(held) else [*held, *items]})
 
         def download(name: str, make: Callable[[Scene], bytes]) -> None:
-            self.refresh(lambda scene: self._downloads.download(name, make(scene)))
+            self._queue(lambda scene: self._downloads.download(name, make(scene)))
 
         return {
             "undo": self.undo,
@@ -265,7 +276,7 @@ class Workbench(w.VBox):
             "unpin": lambda name: self.update(
                 pinned=[p for p in self._spec.pinned if p[0] != name]
             ),
-            "final": lambda: self.refresh(_score_test_part),
+            "final": lambda: self._queue(_score_test_part),
             "export": lambda what: download(exports.EXPORTS[what].file, exports.EXPORTS[what].make),
             "predict": lambda file: download(
                 f"{Path(file).stem}-predictions.csv", lambda scene: exports.for_file(scene, file)
@@ -328,5 +339,5 @@ def _score_test_part(scene: Scene) -> Final:
     return scene.engine.final(scene.source, scene.model)
 
 
-def _raise(error: Exception) -> None:
+def _raise(error: Exception, _: Scene) -> None:
     raise error

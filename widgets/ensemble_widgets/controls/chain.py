@@ -69,8 +69,8 @@ class Chain(w.HBox):
                 notes["combiner"] = (
                     f"on top of {len(spec.layers)} layer{'s' * (len(spec.layers) > 1)}"
                 )
-            elif spec.combiner is None and (usual := scene.menu.step_for(model.combiner)):
-                notes["combiner"] = scene.menu.title(usual.id)
+            elif spec.combiner is None:
+                notes["combiner"] = scene.usual_combiner()
             else:
                 learns = getattr(getattr(model, "combiner", None), "trained", True)
                 notes["combiner"] = "learns from the members" if learns else "a fixed rule"

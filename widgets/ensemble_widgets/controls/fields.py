@@ -91,7 +91,7 @@ def step_fields(
     for one in sorted(settings, key=lambda one: (one.path == "cv", one.path != "n_members")):
 
         def send(spec: Spec, value: Any, path: str = one.path) -> Any:
-            return put(spec, get(spec).changed(path, value))
+            return put(spec, menu.spelt_out(get(spec)).changed(path, value))
 
         label = LABELS.get(one.name) or re.sub("^n_", "number of ", one.name).replace("_", " ")
         label = label if len(label) == 1 else label.capitalize()
@@ -115,9 +115,14 @@ def step_fields(
 
 def slot_fields(slot: str, part: Any, step: Step, menu: Menu) -> Iterator[Field]:
     """The settings of the pool, the selector or the combiner. `step` is the usual one."""
-    return step_fields(
-        part, menu, slot, lambda spec: getattr(spec, slot) or step, lambda _, new: {slot: new}
-    )
+
+    def put(spec: Spec, new: Step) -> dict[str, Any]:
+        if getattr(spec, slot) is None and hasattr(part, "learners"):
+            # The usual pool may have its own list, which its step does not carry.
+            return {slot: new, "learners": spec.learners or menu.learners_of(part)}
+        return {slot: new}
+
+    return step_fields(part, menu, slot, lambda spec: getattr(spec, slot) or step, put)
 
 
 def replaced(items: tuple[Any, ...], at: int, *new: Any) -> tuple[Any, ...]:

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -53,10 +54,12 @@ class Form(w.VBox):
         return widget
 
     def _changed(self, key: Any, value: Any) -> None:
-        field, _ = self._shown.get(key, (None, None))
+        field, widget = self._shown.get(key, (None, None))
         value = None if value is NOTHING else value
         # A value that `show` has just put there is no change.
         if field is not None and field.send is not None and value != field.value:
+            if field.kind != "button":  # it may be set back before the next `show`
+                self._shown[key] = replace(field, value=value), widget
             self._on_change(field.send, value)
 
 

@@ -104,7 +104,8 @@ class Plane:
             class_colours(np.asarray(y)[shown], classes),
         )
         marks = Marks("dots", across, up, shades, size=26, **look)
-        note = f"{self.note} {sampled(len(X), 'rows', 300)}".strip()
+        repeated = f"Colours repeat after {len(PALETTE)} classes." * (len(classes) > len(PALETTE))
+        note = " ".join(filter(None, [self.note, sampled(len(X), "rows", 300), repeated]))
         return Plot(title, self.x, self.y, [marks], key=class_key(classes), note=note, height=340)
 
 

@@ -13,8 +13,8 @@ from ensemble_workbench.ensemble import check_pairing
 from .menu import Menu
 from .spec import Design, Spec, Step
 
+TOP_LAYER = "stackingc"  # over layers, unless another is chosen
 SLOTS = {"pool": ("pool", "learner"), "selector": ("selector",), "combiner": ("combiner", "whole")}
-USUAL_K = ew.selectors.Region().k
 
 
 def check_methods(spec: Spec, menu: Menu) -> None:
@@ -74,7 +74,7 @@ def _parts(design: Design, menu: Menu) -> Any:
         model.combiner, named = menu.part(top), menu.entry(top.id)
         model.pool_weights = named.settings.get("pool_weights", True) if named else True
     elif design.layers:
-        model.combiner = ew.combiners.StackingC()
+        model.combiner = menu.part(Step(TOP_LAYER))
     elif (below := design.selector or design.pool) is not None:
         if (named := menu.entry(below.id)) and named.combiner:
             model.combiner = load(named.combiner)()
@@ -99,8 +99,9 @@ def _pool(design: Design, menu: Menu) -> Any:
 
 def _usual_pool(design: Design, menu: Menu, model: Any) -> Any:
     """That of the catalogue, for a method on its own."""
-    if design.combiner and not design.selector and menu.entry(design.combiner.id):
-        return ew.make(design.combiner.id).pool
+    steps = [step for step in (design.selector, design.combiner) if step]
+    if len(steps) == 1 and not design.layers and menu.entry(steps[0].id):
+        return ew.make(steps[0].id).pool or model.plain_pool()
     return model.plain_pool()
 
 
@@ -111,5 +112,5 @@ def _apply_sizes(model: Any, design: Design) -> None:
     if design.n_members and hasattr(model.pool, "n_members") and is_free(design.pool, "n_members"):
         model.pool.n_members = design.n_members
     region = getattr(getattr(model, "selector", None), "region", None)
-    if design.k and region is not None and region.k == USUAL_K and is_free(design.selector, "k"):
+    if design.k and region is not None and region.k and is_free(design.selector, "k"):
         region.k = design.k

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -81,6 +81,7 @@ class Final:
     low: float
     high: float
     n_rows: int
+    n_used: int  # how many of them were cross-validated, under an earlier split
 
 
 class Engine:
@@ -93,6 +94,8 @@ class Engine:
         self._scored: LRUCache[Any, tuple[Trial, ...]] = LRUCache(SCORE_BYTES, _bytes)
         self._inspected: LRUCache[Any, Inspection] = LRUCache(1)
         self._finals: dict[Any, Final] = {}
+        self._looks: dict[Any, set[Any]] = {}
+        self._worked: dict[Any, Array] = {}
 
     def compare(self, source: Source, models: Mapping[str, Pooled], report: Report) -> Comparison:
         entrants = [Entrant(name, model) for name, model in models.items()]
@@ -124,7 +127,7 @@ class Engine:
 
     def looks(self, source: Source) -> int:
         """How many ensembles have been scored on test rows of this table."""
-        return sum(_table(key[1]) == _table(source) for key in self._finals)
+        return len(self._looks.get(self._table(source), ()))
 
     def final(self, source: Source, model: Pooled) -> Final:
         """Train on all the working rows, and score the test part."""
@@ -139,17 +142,25 @@ class Engine:
             clone(model).fit(X, labels, groups=groups),
         )
         figures = _with_interval(source.metric, truth, fitted.predict(asked), units)
-        self._finals[self._key(source, model)] = final = Final(*figures, len(truth))
+        n_used = int(np.isin(data.test, self._worked.get(self._table(source), ())).sum())
+        self._finals[self._key(source, model)] = final = Final(*figures, len(truth), n_used)
+        self._looks.setdefault(self._table(source), set()).add(model.identity())
         return final
 
     def _key(self, source: Source, model: Pooled) -> tuple[Any, Source, Any]:
         return self.tables.version(source), source, model.identity()
+
+    def _table(self, source: Source) -> Any:
+        task = self.tables.data(source).task
+        return source.data, self.tables.version(source), task and task.y.name
 
     def _study(self, source: Source, model: Pooled) -> Study:
         key = self.tables.version(source), source, model.used_pool().identity()
         if (study := self._studies.get(key)) is None or self._uses[id(study)] > USES_OF_A_POOL:
             data = self.tables.data(source)
             X, y, groups = data.part(data.working)
+            earlier = self._worked.get(self._table(source), data.working)
+            self._worked[self._table(source)] = np.union1d(earlier, data.working)
             before = [*self._studies.values()]
             study = self._studies[key] = Study(
                 X, y, 5, source.repeats, groups, source.metric, source.seed,
@@ -160,10 +171,6 @@ class Engine:
                 del self._uses[id(old)]
         self._uses[id(study)] += 1
         return study
-
-
-def _table(source: Source) -> Source:
-    return replace(Source(), data=source.data, file=source.file, target=source.target)
 
 
 def _bytes(trials: tuple[Trial, ...]) -> int:

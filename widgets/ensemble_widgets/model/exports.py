@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import ensemble_workbench as ew
+from ensemble_workbench.analysis.reject import confidence_of
 from ensemble_workbench.study.files import to_csv
 from ensemble_workbench.study.new_rows import answers, read_new_rows, remember_file
 
@@ -38,13 +39,20 @@ def _predictions(scene: Scene) -> bytes:
     data, said = scene.data, scene.score.predictions()[CURRENT]
     lines = {"row": data.X.index[data.working].to_flat_index(), "label": data.y[data.working]}
     proba = scene.probabilities.add_prefix("probability_").reset_index(drop=True)
-    return to_csv(pd.DataFrame(lines | {"prediction": said.to_numpy()}).join(proba)).encode()
+    table = pd.DataFrame(lines | {"prediction": said.to_numpy()}).join(proba)
+    return to_csv(_with_threshold(table, scene)).encode()
+
+
+def _with_threshold(table: pd.DataFrame, scene: Scene) -> pd.DataFrame:
+    sure = confidence_of(table.filter(like="probability_").to_numpy())
+    return table.assign(**{f"reaches_{scene.spec.threshold:g}": sure >= scene.spec.threshold})
 
 
 def for_file(scene: Scene, file: str) -> bytes:
     """The fitted model's answers for the rows of another file, in their order."""
     model = fitted_model(scene)
-    return to_csv(answers(model, read_new_rows(model, Path(file).expanduser()))).encode()
+    table = answers(model, read_new_rows(model, Path(file).expanduser()))
+    return to_csv(_with_threshold(table, scene)).encode()
 
 
 class Export(NamedTuple):

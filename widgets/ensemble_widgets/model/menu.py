@@ -13,7 +13,7 @@ from ensemble_workbench.core.roles import Combiner, Pool, Selector
 from ensemble_workbench.core.training import check_learner
 from ensemble_workbench.data.hints import did_you_mean
 
-from .spec import Step
+from .spec import Step, pairs
 
 PLAIN_LEARNERS = {
     "tree": ("Tree", learners.Tree()),
@@ -94,6 +94,18 @@ class Menu:
                 value = self.part(Step.of(value))
             part.set_params(**{setting.path: value})
         return part
+
+    def spelt_out(self, step: Step) -> Step:
+        """With each setting under its whole path."""
+        part = self.part(step)
+        return Step(
+            step.id, pairs({self._find(part, k, step.id).path: v for k, v in step.settings})
+        )
+
+    def learners_of(self, pool: Any) -> tuple[Step, ...]:
+        given = pool.part("learners")
+        parts = given.values() if isinstance(given, dict) else given
+        return tuple(step for part in parts if (step := self.step_for(part)))
 
     def _find(self, part: Any, name: str, id: str) -> Setting:
         settings = settings_of(part)

@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ensemble_workbench.core.pooled import Pooled
+from ensemble_workbench.pools import KMeansPartition
+from ensemble_workbench.pools.boosting.loop import Boosting
 from ensemble_workbench.study.result import Comparison
 
 from .assembly import assemble, design_of
@@ -74,6 +76,12 @@ class Scene:
         current = {f"{same[0]} (current)" if same else CURRENT: self.model}
         others = {name: model for name, model in models.items() if name not in same[:1]}
         return self.engine.compare(self.source, current | others, self.report)
+
+    def usual_combiner(self) -> str:
+        """What stands in where none was chosen."""
+        step, pool = self.menu.step_for(self.model.combiner), self.model.pool
+        name = self.menu.title(step.id) if step else "The method's own vote"
+        return f"{name}, weighted" if isinstance(pool, Boosting | KMeansPartition) else name
 
     def title(self) -> str:
         """The current ensemble in a few words."""

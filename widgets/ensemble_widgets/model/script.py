@@ -1,9 +1,11 @@
 """Python that rebuilds an ensemble and its score. Every value goes in by `repr`, as data."""
 
 import sys
+from functools import reduce
 from inspect import signature as parameters_of
 from typing import Any
 
+import ensemble_workbench as ew
 from ensemble_workbench.core.parts import Part, signature
 from ensemble_workbench.study.plain import stored_classes
 
@@ -20,7 +22,7 @@ def script(scene: Scene) -> str:
     rows = ["X", "y", *["groups=groups"] * grouped]
     lines = [*_loading(scene, grouped), ""]
     if spec.test_share:
-        aside = ["y", repr(spec.test_share), *rows[2:], f"random_state={spec.seed}"]
+        aside = ["y", repr(spec.test_share), *rows[2:]]
         lines += [
             "# The rows in `test` stay untouched until a model has been chosen.",
             _call("working, test = ew.set_aside", aside),
@@ -92,8 +94,9 @@ def _code(value: Any, imports: set[str]) -> str:
 
 
 def _name(value: Any, imports: set[str]) -> str:
-    if ours := [name for name, cls in stored_classes().items() if cls is value]:
-        return f"ew.{ours[0]}"
+    for path in (path for path, cls in stored_classes().items() if cls is value):
+        if reduce(lambda owner, name: getattr(owner, name, None), path.split("."), ew) is value:
+            return f"ew.{path}"
     name, parts = value.__name__, value.__module__.split(".")
     for module in (".".join(parts[:n]) for n in range(1, len(parts) + 1)):
         if module != "__main__" and getattr(sys.modules.get(module), name, None) is value:

@@ -107,6 +107,9 @@ class Spec(Focus, Design, Source):
             # What was said of the last table does not hold for the next.
             blank = Spec()
             changes = {name: getattr(blank, name) for name in OF_ONE_TABLE} | changes
+        pools = self.pool, _frozen("pool", changes.get("pool", self.pool))
+        if len({pool and pool.id for pool in pools}) > 1:
+            changes = {"learners": ()} | changes  # the list belonged to the old pool
         spec = replace(self, **{name: _frozen(name, value) for name, value in changes.items()})
         spec._check()
         return spec

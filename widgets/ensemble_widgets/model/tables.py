@@ -1,5 +1,6 @@
 """From a source to its rows."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ class Tables:
 
     def __init__(self, X: Any = None, y: Any = None, groups: Any = None) -> None:
         self.own = None if X is None else pd.DataFrame(as_table(X)).infer_objects()
-        self.y, self.groups = y, groups  # None where they are columns of the table
+        self.y, self.groups = deepcopy((y, groups))  # None where they are columns of the table
         if self.own is not None:
             self.own = self.own.copy(deep=False)  # later edits of theirs must not reach the caches
             if y is not None:
@@ -90,10 +91,8 @@ class Tables:
             as_table(X)
         y, groups = as_labels(y), None if groups is None else np.asarray(groups)
         working, test = np.arange(len(y)), np.arange(0)
-        if source.test_share:
-            working, test = ew.set_aside(
-                y, source.test_share, groups=groups, random_state=source.seed
-            )
+        if source.test_share:  # not by the seed, or a new one would test on rows already tuned on
+            working, test = ew.set_aside(y, source.test_share, groups=groups)
         return Data(X, y, groups, number_labels(y)[0], working, test, about, task)
 
     def _labelled(self, source: Source) -> tuple[Any, ...]:

@@ -108,6 +108,13 @@ def _final(scene: Scene) -> Iterator[Card]:
             warning = f"The test part has now scored {looks} ensembles. "
             warning += "Choosing among them by it flatters the winner."
             body += paragraphs([warning], "ew-warning")
+        if final.n_used:
+            warning = (
+                f"{final.n_used:,} of them were cross-validated before the split was changed. "
+            )
+            body += paragraphs(
+                [f"{warning}What you chose then may flatter this score."], "ew-warning"
+            )
         yield Card(
             f"Final {METRICS[scene.spec.metric].lower()} of the current ensemble", body, wide=True
         )
@@ -116,6 +123,7 @@ def _final(scene: Scene) -> Iterator[Card]:
 def _confusion(scene: Scene) -> Iterator[Card]:
     data, classes = scene.data, scene.data.classes
     if len(classes) > MOST_CLASSES:
+        yield Card("No confusion matrix", f"It is drawn for up to {MOST_CLASSES} classes.")
         return
     X, y, _ = data.part(data.working)
     truth, said = (class_numbers(one, classes) for one in (y, scene.score.predictions()[CURRENT]))

@@ -36,6 +36,8 @@ READING = {  # label, and choices or None for free text
     "sheet": ("Sheet", None),
     "missing": ("Missing marks", None),
 }
+RENAMES_COLUMNS = ("header", "separator", "encoding", "sheet")
+BY_COLUMN: dict[str, Any] = {"target": None, "groups": None, "drop": (), "keep": (), "axes": ()}
 KINDS = {"number": "numbers", "date": "dates", "ordinal": "ordered", "category": "categories"}
 
 
@@ -53,26 +55,12 @@ def fields(scene: Scene) -> Iterator[Field]:
         raise
     if whole is not None:
         names = tuple((shortened(name, 60), str(name)) for name in whole.columns)
-        target, groups = (
-            _known(whole, name) for name in (spec.target or names[-1][1], spec.groups)
-        )
-        yield Field(
-            "choice",
-            "Target",
-            target,
-            lambda _, name: {"target": name},
-            names,
-            "The column to predict",
-        )
+        target, groups = _known(whole, spec.target or names[-1][1]), _known(whole, spec.groups)
+        offered = names if target is not None else (("Choose…", None), *names)
+        yield Field("choice", "Target", target, lambda _, name: {"target": name}, offered)
         about = "Rows that share its value, such as one patient's, stay on one side of every split"
-        yield Field(
-            "choice",
-            "Groups",
-            groups,
-            lambda _, name: {"groups": name},
-            (("None", None), *names),
-            about,
-        )
+        offered = (("None", None), *names)
+        yield Field("choice", "Groups", groups, lambda _, name: {"groups": name}, offered, about)
     if spec.data in RECIPES and RECIPES[spec.data].n_rows:
         yield setting(
             spec, "jitter", "slider", "Noise", (0.0, 1.0, 0.05), help="Scatters the points"
@@ -111,7 +99,8 @@ def _reading(spec: Spec) -> Iterator[Field]:
         def send(spec: Spec, value: Any, name: str = name) -> dict[str, Any]:
             if name == "missing":
                 value = [mark.strip() for mark in value.split(",")] if value.strip() else None
-            return {"reading": dict(spec.reading) | {name: None if value == "" else value}}
+            reading = dict(spec.reading) | {name: None if value == "" else value}
+            return {"reading": reading} | (BY_COLUMN if name in RENAMES_COLUMNS else {})
 
         value = dict(spec.reading).get(name)
         if options:

@@ -49,9 +49,7 @@ def fields(scene: Scene) -> Iterator[Field]:
 
 
 def _learners(scene: Scene, pool: Any) -> Iterator[Field]:
-    menu, given = scene.menu, pool.part("learners")
-    parts = list(given.values() if isinstance(given, dict) else given)
-    usual = tuple(step for part in parts if (step := menu.step_for(part)))
+    menu, usual = scene.menu, scene.menu.learners_of(pool)
 
     def steps(spec: Spec) -> tuple[Step, ...]:
         return spec.learners or usual

@@ -20,7 +20,7 @@ FEWEST_DECIDED = 10
 
 
 def fields(scene: Scene) -> Iterator[Field]:
-    yield heading("Abstain when unsure")
+    yield heading("Abstain when unsure", "Exported predictions mark the rows that reach it.")
     yield setting(scene.spec, "threshold", "slider", "Threshold", (0.0, 1.0, 0.01))
     yield heading("Or name a target")
     yield setting(scene.spec, "required", "slider", "Accuracy", (0.5, 1.0, 0.01), hint=".0%")

@@ -23,7 +23,7 @@ from .common import decision, has_plane, plane_fields, plane_of, row_field
 TITLE = "Selector"
 HINT = "A static selector keeps some members for good. A dynamic one chooses for each row."
 SUGGESTED = ("knora-e", "knora-u", "forward-search", "cluster-select")
-MOST_NEIGHBOURS = 15
+MOST_NEIGHBOURS = 30
 RIGHT, WRONG = Piece(Markup("<b>✓</b>")), Piece(Markup("<span class='quiet'>✗</span>"))
 
 
@@ -103,6 +103,8 @@ def _dynamic(scene: Scene) -> list[Block]:
     note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
         len(near)
     )
+    if len(near) and not 0 < (seen.model.selector_.region_.k or 0) <= len(near):
+        note += f" Only the nearest {len(near)} of the region are listed."
     return [
         *found,
         Card("The decision", said, seen.note),

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ensemble_workbench.combiners import Layers
-
 from ..controls.fields import (
     Field,
     action,
@@ -16,6 +14,7 @@ from ..controls.fields import (
     step_fields,
 )
 from ..draw.canvas import Block
+from ..model.assembly import TOP_LAYER
 from ..model.scene import Scene
 from ..model.spec import Spec, Step
 from .common import decision_card, row_field
@@ -39,20 +38,17 @@ def fields(scene: Scene) -> Iterator[Field]:
     if spec.layers:
         about = "Each layer passes on what it was given, as well as its own answers"
         yield setting(spec, "keep_inputs", "check", "Pass the inputs upwards too", help=about)
-    if spec.combiner is not None:
-        top, part = spec.combiner, menu.part(spec.combiner)
-    else:
-        part = scene.model.combiner
-        part = part.listed()[-1].combiners[0] if isinstance(part, Layers) else part
-        top = menu.step_for(part) or Step("majority-vote")
-    yield heading(
-        "On top: " * bool(spec.layers) + menu.title(top.id), menu.about(top.id), key="top"
-    )
-    yield from slot_fields("combiner", part, top, menu)
-    if spec.combiner is None and not spec.layers:
-        yield heading("Let it learn")
+    top = spec.combiner or (Step(TOP_LAYER) if spec.layers else None)
+    if top is None:
+        yield heading(
+            scene.usual_combiner(), "Choose another above, or let one of these learn.", "top"
+        )
         yield from (action(menu.title(id), {"combiner": id}, menu.about(id)) for id in SUGGESTED)
-    if menu.role(top.id) == "combiner":
+    else:
+        title = "On top: " * bool(spec.layers) + menu.title(top.id)
+        yield heading(title, menu.about(top.id), key="top")
+        yield from slot_fields("combiner", menu.part(top), top, menu)
+    if top is None or menu.role(top.id) == "combiner":
         yield heading("More layers", "A new layer goes under the top one.")
         add = lambda spec, id: {"layers": [*spec.layers, [id]]}  # noqa: E731
         yield Field("choice", "Add a layer", None, add, _offer(scene))
