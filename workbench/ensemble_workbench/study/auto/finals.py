@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import clone
 
-from ...combiners import Stacking, WeightedAverage
+from ...combiners import StackingC, WeightedAverage
 from ...core.outputs import HeldOut
-from ...core.roles import Combiner, StaticSelector
+from ...core.roles import Combiner
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.splits import in_row_order, inner_folds
@@ -20,25 +20,25 @@ CLEAR = 1.0  # standard errors
 
 @dataclass(frozen=True, eq=False)
 class Finalist:
-    selector: StaticSelector
+    selector: CaruanaSelection
     stacker: Combiner | None = None  # None averages by the selector's weights
 
-    def fit(self, held: HeldOut, run: Run) -> tuple[Array, Array, Combiner]:
-        """The members in use, their shares of the selection, and the fitted combiner."""
+    def fit(self, held: HeldOut, run: Run) -> tuple[dict[str, float], Combiner]:
+        """Each selected member's share of the picks, and the fitted combiner."""
         selector = clone(self.selector).fit(held, run.branch("selector"))
-        kept, shares = held.select(selector.selected_), selector.weights_
-        average = WeightedAverage(weights=dict(zip(kept.names, shares.tolist(), strict=True)))
-        combiner = average if self.stacker is None else clone(self.stacker)
-        return selector.selected_, shares, combiner.fit(kept, run.branch("combiner"))
+        kept = held.select(selector.selected_)
+        shares = dict(zip(kept.names, selector.weights_.tolist(), strict=True))
+        combiner = WeightedAverage(weights=shares) if self.stacker is None else clone(self.stacker)
+        return shares, combiner.fit(kept, run.branch("combiner"))
 
 
-def finalists(may_stack: bool) -> dict[str, Finalist]:
-    """From the simplest up."""
-    found = {
-        "best member": Finalist(CaruanaSelection(n_steps=0)),
-        "greedy blend": Finalist(CaruanaSelection()),
-    }
-    return found | ({"stacking": Finalist(CaruanaSelection(), Stacking())} if may_stack else {})
+FINALISTS = {  # from the simplest up
+    "best member": Finalist(CaruanaSelection(n_steps=0)),
+    "mean of the best few": Finalist(CaruanaSelection(n_init=5, n_steps=0)),
+    "greedy blend": Finalist(CaruanaSelection()),
+    "StackingC": Finalist(CaruanaSelection(), StackingC()),
+}
+UNJUDGED = "mean of the best few"  # the safest, for when they cannot be compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +46,17 @@ class Score:
     """Of each tested row."""
 
     sample: Sample
-    wrong: Array
+    right: Array
     loss: Array  # the squared error of the probabilities
 
     @classmethod
     def of(cls, proba: Array, sample: Sample) -> "Score":
         truth = sample.y[:, None] == np.arange(proba.shape[1])
-        return cls(sample, proba.argmax(axis=1) != sample.y, ((proba - truth) ** 2).sum(axis=1))
+        return cls(sample, proba.argmax(axis=1) == sample.y, ((proba - truth) ** 2).sum(axis=1))
 
     def figures(self) -> dict[str, float]:
-        error, loss = np.average([self.wrong, self.loss], axis=1, weights=self.sample.weight)
-        return {"accuracy": float(1 - error), "squared error": float(loss)}
+        means = np.average([self.right, self.loss], axis=1, weights=self.sample.weight)
+        return dict(zip(("accuracy", "squared error"), means.tolist(), strict=True))
 
     def lead_over(self, other: "Score") -> float:
         """How much lower its loss is, in standard errors. A group counts as one observation."""
@@ -64,26 +64,40 @@ class Score:
         mean = np.average(gain, weights=weight)
         spread = (gain - mean) * weight / weight.sum()
         spread = spread if groups is None else np.bincount(groups, spread)
-        return float(mean / (np.linalg.norm(spread) + 1e-9))
+        return float(mean / max(float(np.linalg.norm(spread)), 1e-9))
 
 
-def cross_validate(finalist: Finalist, held: HeldOut, run: Run) -> Score:
-    folds, said = inner_folds(held.sample, N_FOLDS, run.branch("finals").seed), []
-    for train, test in folds:
-        used, _, combiner = finalist.fit(held.take(train), run)
-        said.append(combiner.predict_proba(held.take(test).select(used)))
+def cross_validate(held: HeldOut, may_stack: bool, run: Run) -> dict[str, Score]:
+    """Each finalist's score, on rows that had no part in its choice of members and weights."""
+    try:
+        folds = inner_folds(held.sample, N_FOLDS, run.branch("finals").seed)
+    except ValueError:  # the record is of one group, or of a row or two
+        return {}
+    parts = [(held.take(train), held.take(test)) for train, test in folds]
     tested, order = in_row_order(folds)
-    return Score.of(np.concatenate(said)[order], held.sample.take(tested))
+
+    def answers(finalist: Finalist, known: HeldOut, new: HeldOut) -> Array:
+        shares, combiner = finalist.fit(known, run)
+        return combiner.predict_proba(new.select(np.flatnonzero(np.isin(new.names, list(shares)))))
+
+    sample = held.sample.take(tested)
+    return {
+        name: Score.of(np.concatenate([answers(one, *part) for part in parts])[order], sample)
+        for name, one in FINALISTS.items()
+        if may_stack or one.stacker is None
+    }
 
 
 def judge(scores: dict[str, Score]) -> tuple[str, dict[str, str]]:
     """The winner, and a verdict on each. A simpler one yields only to a clear gain."""
+    if not scores:
+        return UNJUDGED, {UNJUDGED: "won: too little time or data to compare the others"}
     winner, *others = scores
-    verdicts = {winner: "won: nothing less simple is clearly better"}
+    verdicts = {winner: "won: the simplest, and no other is clearly better"}
     for name in others:
         if (lead := scores[name].lead_over(scores[winner])) > CLEAR:
             verdicts[name] = f"won: {lead:.1f} standard errors better than {winner}"
-            verdicts[winner], winner = f"clearly worse than {name}", name
+            verdicts[winner], winner = f"beaten by {name}", name
         else:
             verdicts[name] = f"not clearly better than {winner}"
     return winner, verdicts

@@ -3,39 +3,43 @@
 from time import monotonic
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from ...core.classifier import Classifier
 from ...core.members import Members
 from ...core.parts import check_count, check_number, parameters
+from ...core.roles import Combiner
 from ...core.run import Run
 from ...core.sample import Sample
-from ...core.splits import inner_folds
-from ...core.training import train
 from ...data.rows import Rows
 from ...ensemble import Ensemble
 from ...kernels.jit import Array
 from ...pools import Mixed
-from .candidates import candidates
 from .clock import until
-from .finals import Score, cross_validate, finalists, judge
-from .trials import Trials
+from .finals import FINALISTS, cross_validate, judge
+from .leaderboard import COLUMNS, ensemble_lines, member_lines
+from .plan import make_plan
+from .trials import OUT_OF_TIME, Trials
+
+# The shares of the budget by which each stage stops. Some fits cannot be stopped once begun.
+SEARCH_ENDS, FINALS_END, REFIT_ENDS = 0.6, 0.7, 0.85
 
 
 @parameters
 class Auto(Classifier):
-    """The best ensemble that this table allows.
+    """Try many kinds of learner out of fold, and combine them as simply as the table allows.
 
-    After fitting, `leaderboard_` says what was tried and why the winner won. `winner_` is an
-    unfitted `Ensemble` that rebuilds it, and `ensemble_` is the fitted one.
+    After fitting, `leaderboard_` says what was tried and why the winner won. `ensemble_` is the
+    fitted winner, and `winner_` an unfitted `Ensemble` that rebuilds it. `cut_short_` says whether
+    the clock stopped any work; if not, one seed gives one result.
 
     Parameters
     ----------
-    time_budget : the most seconds to take.
+    time_budget : the most seconds to take. It plans for about a quarter of them.
     max_candidates : try only so many learners, the most useful first; None for no limit.
-    cv : the folds that give out-of-fold outputs.
+    cv : the folds that give out-of-fold outputs: a number, or a splitter such as TimeSeriesSplit.
     n_jobs : threads for training and prediction.
     random_state : the seed of every random choice.
     """
@@ -55,56 +59,53 @@ class Auto(Classifier):
         if self.max_candidates is not None:
             check_count("max_candidates", self.max_candidates)
         sample, run = sample.used(), Run.of(self.random_state, self.n_jobs)
-        learners = dict(list(candidates(sample).items())[: self.max_candidates])
-        trials = Trials(sample, inner_folds(sample, self.cv, run.branch("split").seed), run)
-        first, *others = learners
-        trials.add(first, learners[first])
-        with until(start + 0.7 * budget):
-            for name in others:
-                trials.add(name, learners[name])
-        held, ways = trials.record(), finalists(True)
-        scores = {name: cross_validate(way, held, run) for name, way in ways.items()}
-        best, verdicts = judge(scores)
-        used, shares, combiner = ways[best].fit(held, run)
-        fitted = {held.names[t]: trials.tried[held.names[t]].spare for t in used}
-        with until(start + budget):
-            for name in fitted:
-                fitted[name] = train(learners[name], sample, run.branch(name), name)
-        pool = Mixed({name: learners[name] for name in fitted}, cv=self.cv)
-        model = Ensemble(pool=pool, combiner=combiner, n_jobs=self.n_jobs, random_state=run.seed)
-        model.members_ = Members(
-            fitted=list(fitted.values()),
-            names=tuple(fitted),
-            classes=sample.classes,
-            priors=sample.priors,
+        plan = make_plan(sample, self.cv, budget, self.max_candidates, run)
+        trials = Trials(plan, sample, run)
+        held = trials.search(start + SEARCH_ENDS * budget)
+
+        scores = None
+        with until(start + FINALS_END * budget):
+            # A rebuilt stacker learns from the whole record, so this one has to as well.
+            scores = cross_validate(held, may_stack=plan.is_whole, run=run)
+        winner, verdicts = judge(scores or {})
+        shares, combiner = FINALISTS[winner].fit(held, run)
+
+        trials.refit(sorted(shares, key=lambda name: -shares[name]), start + REFIT_ENDS * budget)
+        self.ensemble_ = self._assemble(trials, tuple(shares), combiner)
+        self.cut_short_ = (
+            OUT_OF_TIME in trials.untried.values()
+            or scores is None
+            or trials.refitted != set(shares)
         )
-        model.combiner = clone(combiner)
+        self.lines_ = ensemble_lines(scores or {}, verdicts, winner)
+        self.lines_ += member_lines(held, trials, shares)
+
+    def _assemble(self, trials: Trials, names: tuple[str, ...], combiner: Combiner) -> Ensemble:
+        """The winner as its own `fit` would leave it, from the parts that are fitted already."""
+        sample = trials.sample
+        model = Ensemble(
+            pool=Mixed({name: trials.plan.learners[name] for name in names}, cv=self.cv),
+            combiner=clone(combiner),
+            n_jobs=self.n_jobs,
+            random_state=trials.run.seed,
+        )
+        fitted = [trials.members[name] for name in names]
+        model.members_ = Members(
+            fitted=fitted, names=names, classes=sample.classes, priors=sample.priors
+        )
         model.selector_, model.combiner_ = None, combiner
         model.classes_, model.schema_ = sample.classes, sample.rows.schema
-        self.ensemble_ = model
-        share = dict(zip(fitted, shares.tolist(), strict=True))
-        self.lines_ = [
-            {"tried": name, "kind": "ensemble", **score.figures(), "verdict": verdicts[name]}
-            for name, score in scores.items()
-        ] + [
-            {
-                "tried": name,
-                "kind": "member",
-                **Score.of(one.proba, held.sample).figures(),
-                "share": share.get(name, np.nan),
-                "verdict": "in use" if name in share else "not needed",
-            }
-            for name, one in trials.tried.items()
-        ]
+        return model
 
     @property
     def leaderboard_(self) -> pd.DataFrame:
-        columns = ["tried", "kind", "accuracy", "squared error", "share", "verdict"]
-        table = pd.DataFrame(self.lines_, columns=columns).set_index("tried")
-        return table.sort_values(["kind", "squared error"])
+        """The ways to combine, the winner first, and then the learners, the best first."""
+        check_is_fitted(self)
+        return pd.DataFrame(self.lines_, columns=COLUMNS).set_index("tried")
 
     @property
     def winner_(self) -> Ensemble:
+        check_is_fitted(self)
         return clone(self.ensemble_)
 
     def proba_of(self, rows: Rows) -> Array:

@@ -1,46 +1,70 @@
 """Try each candidate on the same folds, and keep what it said."""
 
-from dataclasses import dataclass
-from time import monotonic
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 
 from ...core.outputs import HeldOut, Outputs
 from ...core.run import Run
 from ...core.sample import Sample
-from ...core.splits import Fold, in_row_order
+from ...core.splits import in_row_order
 from ...core.training import Member, train
+from ...data.limits import TooLargeError
+from ...data.rows import Rows
 from ...kernels.jit import Array
+from .clock import until
+from .plan import Plan
 
-
-@dataclass(frozen=True, eq=False)
-class Tried:
-    proba: Array  # tested rows by classes
-    spare: Member  # that of the last fold, in case no time is left to refit it
-    seconds: float
+TOO_SLOW, TOO_LARGE, OUT_OF_TIME = "too slow for the budget", "too large for memory", "out of time"
 
 
 class Trials:
     """The record of a `Mixed` pool, made one member at a time so that it can stop after any."""
 
-    def __init__(self, sample: Sample, folds: list[Fold], run: Run) -> None:
-        self.parts = [(sample.take(rows), sample.rows.take(test)) for rows, test in folds]
-        tested, self.order = in_row_order(folds)
-        self.tested, self.run = sample.take(tested).used(), run
-        self.tried: dict[str, Tried] = {}
+    def __init__(self, plan: Plan, sample: Sample, run: Run) -> None:
+        self.plan, self.sample, self.run = plan, sample, run
+        self.proba: dict[str, Array] = {}  # tested rows by classes
+        self.members: dict[str, Member] = {}  # of the last fold, until they are refitted
+        self.refitted: set[str] = set()
+        self.untried = dict.fromkeys(plan.learners, OUT_OF_TIME)
+        self.untried |= dict.fromkeys(plan.too_slow, TOO_SLOW)
 
-    def add(self, name: str, learner: Any) -> None:
-        def on_fold(at: int) -> tuple[Array, Member | None]:
-            training, test = self.parts[at]
-            member = train(learner, training, self.run.branch(name), name)
-            return member.proba_of(test), member if at == len(self.parts) - 1 else None
+    def search(self, deadline: float) -> HeldOut:
+        """The first learner is tried whatever the time, so that there always is a model."""
+        folds, (first, *others) = self.plan.folds, self.plan.learners
+        parts = [(self.sample.take(train), self.sample.rows.take(test)) for train, test in folds]
+        self._try(first, parts)
+        with until(deadline):
+            for name in others:
+                try:
+                    self._try(name, parts)
+                except TooLargeError:
+                    self.untried[name] = TOO_LARGE
+        tested, order = in_row_order(folds)
+        proba = np.stack(list(self.proba.values()), axis=1)
+        said = Outputs.from_proba(proba, self.sample.classes, list(self.proba))
+        return HeldOut.join([said], order, self.sample.take(tested).used())
 
-        start = monotonic()
-        said, members = zip(*self.run.map(on_fold, range(len(self.parts))), strict=True)
-        self.tried[name] = Tried(np.concatenate(said)[self.order], members[-1], monotonic() - start)
+    def refit(self, names: list[str], deadline: float) -> None:
+        """On all rows, in this order. One that finds no time or memory stays as the last fold's."""
 
-    def record(self) -> HeldOut:
-        proba = np.stack([one.proba for one in self.tried.values()], axis=1)
-        said = Outputs.from_proba(proba, self.tested.classes, list(self.tried))
-        return HeldOut.join([said], np.arange(len(proba)), self.tested)
+        def one(name: str) -> None:
+            with suppress(TooLargeError):
+                self.members[name] = self._train(name, self.sample)
+                self.refitted.add(name)
+
+        self.members = {name: self.members[name] for name in names}
+        with until(deadline):
+            self.run.map(one, names)
+
+    def _try(self, name: str, parts: list[tuple[Sample, Rows]]) -> None:
+        def on_fold(part: tuple[Sample, Rows]) -> tuple[Array, Member | None]:
+            member = self._train(name, part[0])
+            return member.proba_of(part[1]), member if part is parts[-1] else None
+
+        said, members = zip(*self.run.map(on_fold, parts), strict=True)
+        self.proba[name], self.members[name] = np.concatenate(said), members[-1]
+        del self.untried[name]
+
+    def _train(self, name: str, sample: Sample) -> Member:
+        return train(self.plan.learners[name], sample, self.run.branch(name), name)
