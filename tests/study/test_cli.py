@@ -85,6 +85,12 @@ def test_fit_then_predict_in_the_files_order(table):
     )
 
 
+def test_fit_by_default_searches_and_says_what_won():
+    result = run("fit t.csv --target Churn --set max_candidates=2 -o m.ew")
+    assert ew.load("m.ew").leaderboard_.verdict.iloc[0] in result.stderr
+    assert len(run("predict m.ew t.csv").stdout.splitlines()) == 151
+
+
 def test_a_headerless_file_whose_columns_have_shifted_is_refused(table):
     table = table[["Churn", "a", "b", "customerID"]]
     table.to_csv("bare.csv", index=False, header=False)

@@ -111,6 +111,8 @@ def fit(
         model.fit(task.X, task.y, groups=task.groups)
     remember_file(model, task, options)
     save(model, output)
+    if (tried := getattr(model, "leaderboard_", None)) is not None:
+        click.echo(f"{tried.to_string(float_format='{:.3f}'.format, na_rep='')}\n", err=True)
     click.echo(f"Saved {method} to {output}.", err=True)
 
 
