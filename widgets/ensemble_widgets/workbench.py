@@ -71,7 +71,7 @@ class Workbench(w.VBox):
         tables, start = _starting_point(X, y, groups)
         self._engine = Engine(tables)
         first = "compare" if "methods" in settings else "pool" if X is None else "data"
-        start["panel"] = first if first in self._panels else self._panels[0]
+        start["panel"] = first if self._panels == list(PANELS) else self._panels[0]
         self._spec = self._checked(Spec().changed(**start | settings))
         self._undone: list[Spec] = []
         self._done: list[Spec] = []

@@ -75,7 +75,9 @@ class Ensemble(Pooled):
         return Mixed() if getattr(self.part("combiner"), "trained", False) else Bagging()
 
     def needs_held_out(self) -> bool:
-        return not all(getattr(one, "on_training_rows", False) for one in self._learning())
+        seen = [getattr(one, "on_training_rows", False) for one in self._learning()]
+        # On rows that all members have seen, the one that memorises would look perfect.
+        return not all(seen) or (any(seen) and self.used_pool().sees_all_rows)
 
     def _learning(self) -> list[Any]:
         """The stages that learn from a record."""
@@ -94,7 +96,7 @@ class Ensemble(Pooled):
             members, held = pool.fit(sample, run), None
         else:
             unseen = self.needs_held_out()
-            if combiner.trained:
+            if combiner.trained and combiner.reads_proba:
                 n_rows = len(sample) // (3 if unseen and not pool.out_of_fold else 1)
                 require_proba_memory(n_rows, pool.size(), len(sample.classes))
             members, held = (pool.fit_held_out if unseen else pool.fit_seen)(sample, run)
@@ -103,7 +105,7 @@ class Ensemble(Pooled):
                 selector.fit(held, run.branch("selector"))
             if isinstance(selector, StaticSelector):
                 members, held = members.select(selector.selected_), held.select(selector.selected_)
-                if selector.weights_ is not None:
+                if selector.weights_ is not None or not selector.keeps_pool_weights:
                     members = replace(members, weights=selector.weights_)
         combiner.meet(members)
         self.combiner_ = combiner.fit(held, run.branch("combiner"))

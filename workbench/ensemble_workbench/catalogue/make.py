@@ -32,12 +32,9 @@ def make(id: str, /, **params: Any) -> Any:
     if method.kind == "tool":
         return load(method.recipe)
     model = _assemble(method, pool := params.pop("pool", None))
-    if method.role == "selector":
-        if pool is None and any(_fits_only_bagging(model, name) for name in params):
-            model.pool = Bagging()
-        # Its own parameters may decide its usual combiner.
-        own = model.selector.get_params(deep=False)
-        model.selector.set_params(**{k: v for k, v in params.items() if k in own and v is True})
+    unset = method.role == "selector" and pool is None
+    if unset and any(_fits_only_bagging(model, name) for name in params):
+        model.pool = Bagging()
     if "voting" in params and method.role in ("pool", "selector"):
         check_choice("voting", params["voting"], VOTING)
         model.combiner = VOTING[params.pop("voting")]()
@@ -83,7 +80,9 @@ def spell_out(part: Any) -> None:
     """Put each default part in place of its None, so that `set_params` can reach inside it."""
     if isinstance(part, Part):
         for name in part.defaults:
-            setattr(part, name, part.part(name))
+            # A selector's `weighted` decides its combiner, and may yet be set.
+            if name != "combiner" or not hasattr(getattr(part, "selector", None), "weighted"):
+                setattr(part, name, part.part(name))
         for inner in part.get_params(deep=False).values():
             spell_out(inner)
 

@@ -22,6 +22,7 @@ class Bayesian(Additive):
     """The response is log P(c) plus a log-likelihood for each member."""
 
     alpha: float = 1.0
+    reads_proba = False
 
     def check(self, sample: Sample) -> None:
         check_number("alpha", self.alpha)

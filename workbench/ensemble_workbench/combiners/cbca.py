@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
-from ..core.outputs import HeldOut, weighted_totals
+from ..core.outputs import HeldOut, vote_totals
 from ..core.parts import check_choice, check_count, check_number, parameters
 from ..core.pooled import Pooled
 from ..core.roles import Pool, best
@@ -132,7 +132,7 @@ class CBCA(Pooled):
         features = np.sort(np.argsort(-_information(sample).round(12), kind="stable")[:wanted])
         measured = features if self.centroid_features == "selected" else np.arange(X.shape[1])
         described = Described(votes, self.feature_weight * X[:, features], weight, n_classes)
-        predicted = weighted_totals(votes, np.empty((0, n_classes)), np.ones((1, votes.shape[1])))
+        predicted = vote_totals(votes, n_classes, np.ones((1, votes.shape[1])))
 
         models = []
         for count in counts:

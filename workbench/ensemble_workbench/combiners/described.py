@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from ..core.outputs import weighted_totals
+from ..core.outputs import vote_totals
 from ..core.run import Run, checkpoint
 from ..kernels.jit import Array
 from ..kernels.label_means import seed_clusters, settle_clusters
@@ -26,7 +26,7 @@ class Described:
         self.same, self.weight, self.n_classes = same, np.bincount(same, weight), n_classes
         self.labels = np.array(votes.T, np.uint16, order="C")
         everyone = np.ones((1, votes.shape[1]))
-        self.usual = weighted_totals(votes, np.empty((0, n_classes)), everyone).argmax(axis=1)
+        self.usual = vote_totals(votes, n_classes, everyone).argmax(axis=1)
         rows, members = np.nonzero(votes != self.usual[:, None])
         self.starts = rows.searchsorted(np.arange(len(votes) + 1))
         self.dissent = np.column_stack([members, votes[rows, members]]).astype(np.uint32)

@@ -1,12 +1,12 @@
 """Votes whose weights come from the genetic search. Fitness is accuracy on the held-out rows."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from ..core.outputs import HeldOut, Outputs, weighted_totals
+from ..core.outputs import HeldOut, Outputs, vote_totals
 from ..core.parts import Part, check_count, parameters
 from ..core.roles.combiner import normalised
 from ..core.run import Run
@@ -25,6 +25,7 @@ class Evolving(Part):
 
     population: int = 50
     generations: int = 50
+    reads_proba: ClassVar[bool] = False
 
     def check(self, sample: Sample) -> None:
         check_count("population", self.population, 2)
@@ -45,7 +46,7 @@ class Evolving(Part):
         n_right = held.hits.sum(axis=1)  # no weights change a row that all get right, or none
         certain = sample.weight[n_right == n_members].sum() / sample.weight.sum()
         votes, y, share = cases(held.votes, sample, (n_right > 0) & (n_right < n_members))
-        totals = weighted_totals(votes, np.empty((0, n_classes)), normalised(plain)[None])
+        totals = vote_totals(votes, n_classes, normalised(plain)[None])
         otherwise = tied(totals).argmax(axis=1) == y
 
         def accuracy(individuals: Array) -> Array:

@@ -31,6 +31,7 @@ class Grading(Stacker):
 
     grader: Any = None
     defaults = {"grader": lambda: Neighbours(k=10)}
+    reads_proba = False
 
     def check(self, sample: Sample) -> None:
         check_learner(self.part("grader"), "grader")

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.optimize import linprog
 
-from ..core.outputs import HeldOut, weighted_totals
+from ..core.outputs import HeldOut, vote_totals
 from ..core.parts import parameters
 from ..core.roles import Pool
 from ..core.roles.combiner import normalised
@@ -24,6 +24,7 @@ class LPAdaBoost(ByMember):
     """
 
     on_training_rows = True
+    reads_proba = False
 
     def usual_pool(self) -> Pool:
         # Stumps cannot fit noisy rows, and the widest margin is then a tie on every row.
@@ -43,7 +44,7 @@ def _widest_margin(votes: Array, y: Array, n_classes: int) -> tuple[Array, float
     every, taken = np.arange(n_rows), np.zeros((n_rows, n_classes), bool)
     while True:
         checkpoint()
-        totals = weighted_totals(votes, np.empty((0, n_classes)), w[None])
+        totals = vote_totals(votes, n_classes, w[None])
         margins = totals[every, y, None] - totals
         margins[every, y] = np.inf
         rival = margins.argmin(axis=1)

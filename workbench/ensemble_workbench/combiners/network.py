@@ -108,6 +108,9 @@ class BayesNetwork(Dependent):
 
     def learn(self, held: HeldOut, run: Run) -> None:
         self.graph_ = self._search(held, run) if self.arcs is None else self._given(held.names)
+        n = len(held.names)
+        if self.arcs is None and not self.graph_[n] and not any(n in own for own in self.graph_):
+            self.graph_ = [*[(n,)] * n, ()]  # or it would ignore every member
         *of_members, of_class = self.graph_
         the_class = len(of_members)
         children = {t: own for t, own in enumerate(of_members) if the_class in own}

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..core.outputs import Outputs
 from ..core.parts import check_choice, parameters
-from ..core.roles import Combiner
+from ..core.roles import Combiner, Pool
 from ..core.roles.combiner import normalised, of_winner
 from ..core.sample import Sample
 from ..kernels.evidence import log_products
 from ..kernels.jit import Array
+from ..pools import Mixed
 from .scores import from_logs, inverse, log, tied
 
 FLOOR = 1e-12
@@ -75,8 +76,13 @@ class ProductRule(Rule):
         return self._over_priors(logs, outputs, weights)
 
 
+class Extreme(Rule):
+    def usual_pool(self) -> Pool:
+        return Mixed()  # bagged trees answer only 0 or 1, so any dissent would be a tie
+
+
 @parameters
-class MaxRule(Rule):
+class MaxRule(Extreme):
     """score(c) = (1 - T) P(c) + T max_t p_t(c); under equal priors, the largest probability.
 
     Parameters
@@ -93,7 +99,7 @@ class MaxRule(Rule):
 
 
 @parameters
-class MinRule(Rule):
+class MinRule(Extreme):
     """score(c) = P(c)^(1 - T) min_t p_t(c). If every class scores 0, they tie.
 
     Parameters

@@ -33,6 +33,7 @@ class WeightedVote(ByMember):
     """
 
     weights: Any = "accuracy"
+    reads_proba = False
 
     @property
     def trained(self) -> bool:

@@ -17,12 +17,12 @@ from sklearn.utils import get_tags
 from ..data.labels import positions
 from ..data.rows import Rows
 from ..data.scale import Scale
-from ..data.schema import Schema
+from ..data.schema import Schema, take
 from ..kernels.forest import Forest, from_scikit_learn
 from ..kernels.jit import Array
 from .classifier import Classifier
 from .leave_out import other_rows
-from .outputs import weighted_totals
+from .outputs import vote_totals
 from .routing import fit_params, label_params, nested, split_params, weight_params
 from .run import Run
 from .sample import Sample
@@ -42,7 +42,7 @@ class Guest:
     places: Array  # where each of those stands in `classes`
     form: Form = "table"
     columns: Array | None = None  # the table's columns that it reads, if not all in their order
-    trained_on: Array | None = None  # of a nearest-neighbour rule: row numbers over their classes
+    trained_on: Array | None = None  # of a nearest-neighbour rule: units over their classes
 
     @classmethod
     def fit(cls, learner: Any, sample: Sample, name: str, run: Run) -> "Guest":
@@ -76,7 +76,7 @@ class Guest:
             remembers = isinstance(_last_step(estimator), KNeighborsClassifier)
             return cls(
                 estimator, sample.rows.schema, sample.scale, sample.classes, known, places, form,
-                trained_on=np.array([sample.rows.index, sample.y]) if remembers else None,
+                trained_on=np.array([sample.units, sample.y]) if remembers else None,
             )  # fmt: skip
         reasons = dict.fromkeys(str(e).strip().split("\n")[0] for e in (refusals[0], refusals[-1]))
         message = (
@@ -129,16 +129,20 @@ class Guest:
         X = self._view(_in_form(sample.rows, self.form, self.scale))
         if rule is not self.estimator and len(self.estimator) > 1:
             X = self.estimator[:-1].transform(X)
-        (numbers, y), weigh = self.trained_on, rule.weights
+        (units, y), weigh = self.trained_on, rule.weights
         near, distance, counted = other_rows(
-            lambda k: rule.kneighbors(X, k)[::-1], rule.n_neighbors, numbers, sample.rows.index
+            lambda rows, k: rule.kneighbors(take(X, rows), k)[::-1],
+            rule.n_neighbors,
+            units,
+            sample.units,
         )
         if weigh == "distance":
             counted = counted / (distance + 1e-150)
         elif callable(weigh):
             counted = counted * weigh(np.where(counted, distance, 1))
-        empty = np.empty((0, len(self.classes)))
-        return weighted_totals(y[near].astype(np.int32), empty, counted * 1.0).argmax(axis=1)
+        return vote_totals(y[near].astype(np.int32), len(self.classes), counted * 1.0).argmax(
+            axis=1
+        )
 
     def call(self, method: str, rows: Rows) -> Any:
         answer = getattr(self.estimator, method)

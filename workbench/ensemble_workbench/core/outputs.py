@@ -166,7 +166,7 @@ class Outputs:
 
     def tally(self, weights: Array | None = None) -> Array:
         """Rows by classes: the votes, each counted with its member's weight."""
-        return weighted_totals(self.votes, np.empty((0, len(self.classes))), self.lines(weights))
+        return vote_totals(self.votes, len(self.classes), self.lines(weights))
 
     def blend(self, weights: Array | None = None) -> Array:
         """Rows by classes: the weighted sum of the members' probabilities."""
@@ -280,6 +280,10 @@ class HeldOut(Outputs):
     def accuracy(self) -> Array:
         """Each member's, by row weight."""
         return self.sample.weight @ self.hits / self.sample.weight.sum()
+
+
+def vote_totals(votes: Array, n_classes: int, lines: Array) -> Array:
+    return weighted_totals(votes, np.empty((0, n_classes)), lines)
 
 
 def weighted_totals(leaves: Array, shares: Array, lines: Array) -> Array:

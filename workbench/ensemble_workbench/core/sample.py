@@ -62,6 +62,11 @@ class Sample:
         return self.class_weights / self.class_weights.sum()
 
     @property
+    def units(self) -> Array:
+        """Equal for rows that must not vouch for each other: a group, or a row and its copies."""
+        return self.rows.index if self.groups is None else self.groups
+
+    @property
     def labels(self) -> Array:
         return self.classes.take(self.y)
 

@@ -1,11 +1,10 @@
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..core.classifier import Classifier
 from ..core.leave_out import other_rows
-from ..core.outputs import weighted_totals
+from ..core.outputs import vote_totals
 from ..core.parts import check_count, parameters
 from ..core.roles import best
 from ..core.run import Run
@@ -40,8 +39,9 @@ class AdaptiveNeighbours(Classifier):
         self.scale_, self.y_, self.weight_ = sample.scale, sample.y, sample.weight
         X, self.row_numbers_ = self.scale_.apply(sample.rows.matrix), sample.rows.index
         self.index_ = build_index(X)
-        nearest = partial(self.index_.nearest, X)
-        near, _, other = other_rows(nearest, self.k_max, self.row_numbers_, self.row_numbers_)
+        near, _, other = other_rows(
+            lambda rows, k: self.index_.nearest(X[rows], k), self.k_max, sample.units, sample.units
+        )
         place = other.cumsum(axis=1)
         self.degrees_, wrong = np.full(len(X), self.k_init), np.arange(len(X))
         for k in range(self.k_init, min(self.k_max, len(X))):
@@ -57,8 +57,7 @@ class AdaptiveNeighbours(Classifier):
     def _vote(self, near: Array, counted: Array) -> Array:
         """Among tied classes, the one with the closest row wins, by a hair."""
         labels, rows = self.y_[near], np.arange(len(near))
-        empty = np.empty((0, len(self.classes_)))
-        totals = weighted_totals(labels, empty, self.weight_[near] * counted)
+        totals = vote_totals(labels, len(self.classes_), self.weight_[near] * counted)
         closest = (best(totals)[rows[:, None], labels] & counted).argmax(axis=1)
         totals[rows, labels[rows, closest]] *= 1 + 1e-9
         return totals

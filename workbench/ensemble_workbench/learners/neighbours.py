@@ -1,12 +1,9 @@
 from abc import abstractmethod
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from ..core.classifier import Classifier
 from ..core.leave_out import other_rows
-from ..core.outputs import weighted_totals
+from ..core.outputs import vote_totals
 from ..core.parts import check_count, parameters
 from ..core.sample import Sample
 from ..data.rows import Rows
@@ -26,6 +23,7 @@ class NeighbourVote(Classifier):
         sample = sample.used()
         self.scale_, self.index_ = self._space(sample)
         self.y_, self.weight_, self.row_numbers_ = sample.y, sample.weight, sample.rows.index
+        self.units_ = sample.units
 
     @abstractmethod
     def _space(self, sample: Sample) -> tuple[Any, Any]:
@@ -37,13 +35,15 @@ class NeighbourVote(Classifier):
         return totals / totals.sum(axis=1, keepdims=True)
 
     def training_votes(self, sample: Sample) -> Array:
-        """Without the row itself and its copies, which would always be nearest."""
-        nearest = partial(self.index_.nearest, self.scale_.apply(sample.rows.matrix))
-        near, _, counted = other_rows(nearest, self.k, self.row_numbers_, sample.rows.index)
+        """Without the row itself, its copies and its group, which would always be nearest."""
+        X = self.scale_.apply(sample.rows.matrix)
+        near, _, counted = other_rows(
+            lambda rows, k: self.index_.nearest(X[rows], k), self.k, self.units_, sample.units
+        )
         return self._totals(near, self.weight_[near] * counted).argmax(axis=1)
 
     def _totals(self, near: Array, weights: Array) -> Array:
-        return weighted_totals(self.y_[near], np.empty((0, len(self.classes_))), weights)
+        return vote_totals(self.y_[near], len(self.classes_), weights)
 
 
 @parameters

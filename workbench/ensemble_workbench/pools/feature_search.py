@@ -31,12 +31,12 @@ class SubsetVotes:
             np.ascontiguousarray(space.apply(stored.rows.matrix).T),
             np.searchsorted(self.features, schema.origin),
             float(power),
-            stored.rows.index,
+            stored.units,
             stored.y,
             stored.weight,
             len(stored.classes),
             space.apply(probes.rows.matrix),
-            probes.rows.index,
+            probes.units,
         )
         self._known: dict[bytes, Array] = {}
 

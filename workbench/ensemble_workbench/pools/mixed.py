@@ -36,7 +36,7 @@ class Mixed(Pool):
 
     learners: Any = field(default=None, kw_only=False)
     cv: Any = 5
-    out_of_fold = True
+    out_of_fold = sees_all_rows = True
     defaults = {"learners": lambda: [full_tree(), NaiveBayes(), Neighbours(), Logistic(), SVM()]}
 
     def size(self) -> int:

@@ -68,6 +68,8 @@ class WithLearner(Pool):
 class Randomised(Repeating):
     """Every member trains on all the rows. A subclass says what makes them differ."""
 
+    sees_all_rows = True
+
     def member(self, learner: Any, sample: Sample, run: Run) -> Member:
         return train(learner, sample, run, reseed=True)
 

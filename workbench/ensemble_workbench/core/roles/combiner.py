@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ class Combiner(Stage, ABC):
     rows by members of labels, or rows by members by classes of probabilities. The few that look at
     the features take those as `X`.
     """
+
+    reads_proba: ClassVar[bool] = True  # False if it learns from the members' labels alone
 
     @property
     def trained(self) -> bool:

@@ -32,6 +32,7 @@ class Pool(Part, ABC):
 
     cv: Any = 3
     out_of_fold: ClassVar[bool] = False  # True when the members are a fixed list of learners
+    sees_all_rows: ClassVar[bool] = False  # every member trains on every row
 
     @abstractmethod
     def _train(self, sample: Sample, run: Run) -> Members: ...

@@ -1,7 +1,7 @@
 """The second role: choose among members."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ...kernels.jit import Array
 from ..outputs import HeldOut, Outputs
@@ -44,9 +44,11 @@ class StaticSelector(Selector):
 
     selected_: Array
     weights_: Array | None = None  # one for each selected member; they replace the pool's
+    keeps_pool_weights: ClassVar[bool] = False  # else boosted members vote as equals, as judged
 
     @abstractmethod
     def select(self, held: HeldOut, run: Run) -> Array: ...
 
     def _fit(self, held: HeldOut, run: Run) -> None:
+        self.weights_ = None
         self.selected_, self.member_names_ = self.select(held, run), held.names

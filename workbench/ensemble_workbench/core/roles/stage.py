@@ -15,7 +15,7 @@ class Stage(Part):
     """A part that works on the record of a pool."""
 
     # Its paper has it learn from the members' own training rows. If the other stage needs
-    # held-out rows, both get those.
+    # held-out rows, or every member has seen every row, they get held-out rows all the same.
     on_training_rows: ClassVar[bool] = False
 
     def usual_pool(self) -> Pool | None:

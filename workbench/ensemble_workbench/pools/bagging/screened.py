@@ -33,8 +33,15 @@ class Screened(Bagged):
         return cls(**state | more)
 
 
+class Screening(Bagging):
+    def _train(self, sample: Sample, run: Run) -> Bagged:
+        if self.oob_score:
+            raise ValueError("Out-of-bag rows choose these members, so oob_score would flatter.")
+        return super()._train(sample, run)
+
+
 @parameters
-class NiceBagging(Bagging):
+class NiceBagging(Screening):
     """Keep the members that fit all the rows as well as one model of them (Skurichina & Duin 1998).
 
     If there is none, that reference model answers alone.
@@ -63,7 +70,7 @@ class NiceBagging(Bagging):
 
 
 @parameters
-class SBCB(Bagging):
+class SBCB(Screening):
     """Drop members under 50% accuracy, then those that lower diversity (Zeng et al. 2010).
 
     Parameters

@@ -1,7 +1,6 @@
 """Local boosting (Zhang & Zhang 2008)."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,9 +66,9 @@ class LocalBoosting(LearnerBoosting):
 
     def begin(self, sample: Sample, run: Run) -> Surveyed:
         sample.rows.schema.require_columns()
-        X, numbers = sample.scale.apply(sample.rows.matrix), sample.rows.index
+        X, units = sample.scale.apply(sample.rows.matrix), sample.units
         index, k = build_index(X), check_count("k", self.k)
-        near, _, other = other_rows(partial(index.nearest, X), k, numbers, numbers)
+        near, _, other = other_rows(lambda rows, n: index.nearest(X[rows], n), k, units, units)
         return Surveyed(
             sample, run, index=index, near=near, shares=_shares(sample.weight[near] * other)
         )

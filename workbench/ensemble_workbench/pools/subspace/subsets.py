@@ -79,6 +79,7 @@ class AttributeBagging(WithLearner, Repeating):
     ranking: str = "cv"
     defaults = {"learner": full_tree}
     made = "ranked subspace"
+    sees_all_rows = True
 
     def _train(self, sample: Sample, run: Run) -> Shortlisted:
         check_choice("ranking", self.ranking, ("cv", "train"))

@@ -6,7 +6,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from ...core.members import Members
-from ...core.outputs import weighted_totals
+from ...core.outputs import vote_totals
 from ...core.parts import check_count, parameters
 from ...core.roles import Pool
 from ...core.run import Run
@@ -62,8 +62,8 @@ class TabuNeighbours(Pool):
             return np.column_stack([one.votes(m)[0] for one, m in zip(voters, masks, strict=True)])
 
         def error(votes: Array) -> float:
-            empty, equal = np.empty((0, len(sample.classes))), np.ones((1, len(voters)))
-            return probes.weight @ (weighted_totals(votes, empty, equal).argmax(axis=1) != probes.y)
+            totals = vote_totals(votes, len(sample.classes), np.ones((1, len(voters))))
+            return probes.weight @ (totals.argmax(axis=1) != probes.y)
 
         def errors_after(bits: Array, flips: Array) -> Array:
             masks, errors = bits.reshape(len(voters), -1), np.full(len(flips), np.inf)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from ...analysis import MEASURES
-from ...core.outputs import HeldOut, Outputs, weighted_totals
+from ...core.outputs import HeldOut, Outputs, vote_totals
 from ...core.parts import check_choice, check_count, parameters
 from ...core.roles import DynamicSelector, Pool, best
 from ...core.run import Run
@@ -74,7 +74,7 @@ class AmbiguityGuided(DynamicSelector):
         """Each row's candidate. Tied ones vote, and the most accurate of the winners answers."""
         consensus, said = self.consensus(outputs)
         tied = best(consensus)
-        totals = weighted_totals(said, np.empty((0, len(outputs.classes))), tied * 1.0)
+        totals = vote_totals(said, len(outputs.classes), tied * 1.0)
         return (tied & np.take_along_axis(best(totals), said, axis=1)).argmax(axis=1)
 
     def competence(self, outputs: Outputs) -> Array:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.outputs import Outputs, weighted_totals
+from ...core.outputs import Outputs, vote_totals
 from ...core.roles import TIED
 from ...kernels.jit import Array
 from ...kernels.regions import crosses_border, leading_hits, local_sums
@@ -67,7 +67,7 @@ class Neighbourhood:
     def class_totals(self, k: int | None = None) -> Array:
         """Queries by classes: the row weight of the `k` nearest neighbours."""
         y, weight = (np.ascontiguousarray(a[:, :k]) for a in (self.y, self.weight))
-        return weighted_totals(y, np.empty((0, len(self.outputs.classes))), weight)
+        return vote_totals(y, len(self.outputs.classes), weight)
 
     def survivors(self, hits: Array) -> Array:
         """Queries by members: those that frienemy pruning leaves."""

@@ -1,13 +1,12 @@
 """What the static selectors have in common."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import get_scorer
 
 from ...analysis.record import Record
-from ...core.members import Members
 from ...core.outputs import HeldOut
 from ...core.roles import StaticSelector
 from ...core.run import Run
@@ -21,20 +20,12 @@ class Search(StaticSelector):
     """A selector that tries subsets. `trace_` holds its path, and it keeps the chosen step's."""
 
     trace_: Trace
-    keeps_pool_weights: ClassVar[bool] = False
-    _pool_has_weights = False
-
-    def meet(self, members: Members) -> None:
-        self._pool_has_weights = members.weights is not None
 
     @abstractmethod
     def explore(self, held: HeldOut, run: Run) -> Trace: ...
 
     def select(self, held: HeldOut, run: Run) -> Array:
-        self.weights_ = None
         self.trace_ = self.explore(held, run)
-        if self.weights_ is None and self._pool_has_weights and not self.keeps_pool_weights:
-            self.weights_ = np.ones(len(self.trace_.members))  # they were chosen as equals
         return self.trace_.members
 
 
