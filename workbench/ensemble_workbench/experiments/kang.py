@@ -1,0 +1,94 @@
+"""The four examples of Kang (2009), with his tables as printed and as the definitions give them."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import analysis
+from ..combiners import CIAB
+from ..core.outputs import HeldOut, Outputs
+
+TRUTH = list("ABCDE")
+MEMBERS = ["Ea", "Eb", "Ec", "Ed", "Ee"]
+NAMES = ("EX-1", "EX-2", "EX-3", "EX-4")
+SIZES = pd.RangeIndex(1, 6, name="members")
+FIGURES = ["U", "Q", "CD", "oracle"]
+RATES = ["voting", "CIAB"]  # printed as lists, since they depend on how ties fall
+
+
+def decisions(name: str) -> pd.DataFrame:
+    """Rows by members: the labels given. The index holds the true class."""
+    rows = [list(row) for row in _example(name)["decisions"]]
+    return pd.DataFrame(rows, pd.Index(TRUTH, name="truth"), MEMBERS)
+
+
+def record(name: str, size: int = 5) -> HeldOut:
+    """The first members' labels with the truth, as selectors and combiners take them."""
+    said = decisions(name).to_numpy()[:, :size]
+    return Outputs.from_labels(said, TRUTH, MEMBERS[:size]).held_out(TRUTH)
+
+
+def published(name: str) -> pd.DataFrame:
+    return pd.DataFrame({column: _example(name)[column] for column in FIGURES + RATES}, SIZES)
+
+
+def recomputed(name: str) -> pd.DataFrame:
+    """Q and CD are means over pairs. A rate is in %, for each way in which its ties can fall."""
+    return pd.DataFrame([_line(record(name, size)) for size in SIZES], SIZES)
+
+
+def misprints() -> pd.DataFrame:
+    """The printed figures that do not follow from the definitions, and the rates that no breaking
+    of ties can give."""
+    lines = [
+        (name, size, column, printed, ours.loc[size, column])
+        for name, ours in ((name, recomputed(name)) for name in NAMES)
+        for size, line in published(name).iterrows()
+        for column, printed in line.items()
+        if not _agree(printed, ours.loc[size, column])
+    ]
+    return pd.DataFrame(lines, columns=["example", "members", "measure", "printed", "ours"])
+
+
+def side_by_side(name: str) -> pd.DataFrame:
+    """One table as text. Where the printed entry is not ours, it follows in brackets."""
+    ours, theirs = recomputed(name).map(_text), published(name).map(_text)
+    return ours.where(ours == theirs, ours + " [" + theirs + "]")
+
+
+def _example(name: str) -> dict[str, Any]:
+    path = Path(__file__).with_name("records") / "kang_published.json"
+    return dict(json.loads(path.read_text("utf-8"))["examples"][name])
+
+
+def _line(held: HeldOut) -> dict[str, Any]:
+    return {
+        "U": analysis.class_decision_information(held).information,
+        "Q": analysis.q_statistic(held),
+        "CD": analysis.compound_diversity(held),
+        "oracle": 100 * analysis.oracle(held),
+        "voting": _rates(held.tally()),
+        "CIAB": _rates(CIAB(alpha=0).fit(held).predict_proba(held)),
+    }
+
+
+def _rates(scores: Any) -> list[int]:
+    """From losing every tie to winning every one. Row i is of class i."""
+    top = np.isclose(scores, scores.max(axis=1, keepdims=True))
+    sure, possible = (top.diagonal() & (top.sum(axis=1) == 1)).sum(), top.diagonal().sum()
+    return [100 * right // len(TRUTH) for right in range(sure, possible + 1)]
+
+
+def _agree(printed: Any, ours: Any) -> bool:
+    if isinstance(printed, list):
+        return bool(set(printed) & set(ours))
+    return bool(np.isclose(printed, ours, atol=1e-4, equal_nan=True))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"{value[0]} to {value[-1]}" if len(value) > 1 else str(value[0])
+    return "" if np.isnan(value) else f"{round(value, 4) + 0:g}"
