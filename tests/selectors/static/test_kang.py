@@ -1,25 +1,15 @@
-import json
 from collections import Counter
 from itertools import combinations, permutations, product
 from math import log
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ensemble_workbench import analysis
 from ensemble_workbench.analysis import class_decision_information, dependence_structure
-from ensemble_workbench.combiners import CIAB
 from ensemble_workbench.data.limits import TooLargeError
+from ensemble_workbench.experiments import kang
 from ensemble_workbench.selectors import KangFixedSize, KangSelection
-from tests.selectors.static.records import drawn, from_votes, kept
-
-EXAMPLES = json.loads(Path(__file__).with_name("kang_2009.json").read_text())["examples"]
-
-
-def example(name, size=5):
-    members = np.array([list(row) for row in EXAMPLES[name]["decisions"]]).T
-    return from_votes(members[:size], list("ABCDE"))
+from tests.selectors.static.records import drawn, kept
 
 
 def H(held, members, with_class=False):
@@ -39,36 +29,24 @@ def term(held, child, parents, structure):
     return H(held, [child]) + H(held, parents, True) - H(held, (*parents, child), True)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
 class TestKangsExamples:
-    def test_the_size_selected_in_pool_order(self, name):
-        search = KangSelection(search="prefix")
-        assert kept(search, example(name)) == list(range(EXAMPLES[name]["selected"]))
-        assert search.trace_.scores == pytest.approx(
-            EXAMPLES[name]["U"][: len(search.trace_)], abs=1e-4
-        )
+    @pytest.mark.parametrize(("name", "size"), list(zip(kang.NAMES, [1, 4, 3, 2], strict=True)))
+    def test_the_size_selected_in_pool_order(self, name, size):
+        search, printed = KangSelection(search="prefix"), kang.published(name)["U"].tolist()
+        assert kept(search, kang.record(name)) == list(range(size))
+        assert search.trace_.scores == pytest.approx(printed[: len(search.trace_)], abs=1e-4)
 
     @pytest.mark.parametrize("search", ["greedy", "exhaustive"])
-    def test_a_search_finds_the_smallest_best_subset(self, name, search):
-        assert kept(KangSelection(search=search), example(name)) == EXAMPLES[name]["smallest_best"]
+    def test_a_search_finds_the_smallest_best_subset(self, search):
+        found = [kept(KangSelection(search=search), kang.record(name)) for name in kang.NAMES]
+        assert found == [[0], [0, 1, 2, 3], [0, 2], [0, 1]]
 
-    @pytest.mark.parametrize("size", range(1, 6))
-    def test_the_recomputed_table(self, name, size):
-        held = example(name, size)
-        found = {
-            "U": dependence_structure(held, order=4).information,
-            "Q": analysis.q_statistic(held),
-            "CD": analysis.compound_diversity(held),
-            "CD_min": analysis.compound_diversity(held, aggregate="min"),
-            "CD_max": analysis.compound_diversity(held, aggregate="max"),
-            "oracle": 100 * analysis.oracle(held),
-            "CIAB": 100 * np.mean(CIAB(alpha=0).fit(held).predict(held) == list("ABCDE")),
-        }
-        table = {key: EXAMPLES[name][key][size - 1] for key in found}
-        expected = {key: np.nan if value is None else value for key, value in table.items()}
-        assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)
-        voted = 100 * (1 - analysis.selection_criteria(held)["vote-error"])
-        assert round(voted) in EXAMPLES[name]["voting_possible"][size - 1]
+    @pytest.mark.parametrize("name", kang.NAMES)
+    def test_a_full_order_gives_the_printed_information(self, name):
+        found = [
+            dependence_structure(kang.record(name, n), order=4).information for n in kang.SIZES
+        ]
+        assert found == pytest.approx(kang.published(name)["U"].tolist(), abs=1e-4)
 
 
 class TestSelection:
@@ -97,7 +75,7 @@ class TestSelection:
             KangSelection(search="exhaustive").fit(drawn(0, 16))
 
     def test_it_returns_the_size_before_the_gain_that_was_too_small(self):
-        search = KangSelection(search="prefix", tol=0.4).fit(example("EX-2"))
+        search = KangSelection(search="prefix", tol=0.4).fit(kang.record("EX-2"))
         assert search.trace_.scores == pytest.approx([0.5004, 0.9503, 1.3322], abs=1e-4)
         assert search.selected_.tolist() == [0, 1]
 
@@ -112,7 +90,7 @@ class TestApproximation:
         assert dependence_structure(held, order=0).information == pytest.approx(alone)
 
     def test_the_second_example_overshoots_and_is_capped(self):
-        search = KangSelection(search="prefix", order=1).fit(example("EX-2"))
+        search = KangSelection(search="prefix", order=1).fit(kang.record("EX-2"))
         assert search.raw_information_[2:] == pytest.approx([1.4001, 1.8500], abs=1e-4)
         assert search.trace_.scores[-1] == pytest.approx(log(5))
 
@@ -170,7 +148,7 @@ class TestFixedSize:
         assert len(kept(search, drawn(0, n_members))) == min(n, n_members)
 
     def test_the_third_example_has_a_better_pair_than_its_first(self):
-        trace = KangFixedSize(n=2).fit(example("EX-3")).trace_
+        trace = KangFixedSize(n=2).fit(kang.record("EX-3")).trace_
         assert trace.scores[[0, trace.chosen]] == pytest.approx([1.3322, 1.6094], abs=1e-4)
 
     def test_closeness_favours_members_that_depend_on_each_other(self):

@@ -81,7 +81,9 @@ def score(methods: Mapping[str, Any], tables: Iterable[str], **options: Any) -> 
         name: compare(*load_dataset(name), methods, cv=4, yardsticks=False, **options).leaderboard
         for name in tables
     }
-    board = pd.concat({name: one.loc[list(methods)] for name, one in boards.items()}, names=["table"])
+    board = pd.concat(
+        {name: one.loc[list(methods)] for name, one in boards.items()}, names=["table"]
+    )
     if failed := board["error"][board["error"] != ""].to_dict():
         raise RuntimeError(f"Some methods failed: {failed}")
     return (board[["accuracy", "members"]] * [100, 1]).round(2).reset_index()
@@ -90,7 +92,9 @@ def score(methods: Mapping[str, Any], tables: Iterable[str], **options: Any) -> 
 def full_run(cache: str | None = None) -> Iterator[pd.DataFrame]:
     """Trees are cheap, so they get more repeats, and their sweeps get all the tables."""
     for learner, repeats, tables in (("tree", 3, TABLES), ("perceptron", 1, SWEPT_TABLES)):
-        found = score(ten_methods(learner) | controls(learner), TABLES, repeats=repeats, cache=cache)
+        found = score(
+            ten_methods(learner) | controls(learner), TABLES, repeats=repeats, cache=cache
+        )
         yield found.assign(learner=learner, experiment="table")
         for parameter in SWEEPS:
             found = score(swept(learner, parameter), tables, cache=cache)

@@ -88,4 +88,6 @@ def label_subsets_trial(seed: int, n_members: int = 10, n_rows: int = 300) -> pd
         "shared subset": scores[model.trace_.subsets[0]].mean(axis=0).T >= 0.5,
         "hsm": model.predict(X[2]),
     }
-    return pd.Series({name: 100 * f1_score(Y[2], answers[name], average="macro") for name in answers})
+    return pd.Series(
+        {name: 100 * f1_score(Y[2], answers[name], average="macro") for name in answers}
+    )
