@@ -77,13 +77,12 @@ def swept(learner: str, parameter: str) -> dict[str, Ensemble]:
 
 def score(methods: Mapping[str, Any], tables: Iterable[str], **options: Any) -> pd.DataFrame:
     """Each `table` and `method`'s `accuracy` in % and its `members`, by stratified 4 folds."""
-    boards = {
-        name: compare(*load_dataset(name), methods, cv=4, yardsticks=False, **options).leaderboard
-        for name in tables
-    }
-    board = pd.concat(
-        {name: one.loc[list(methods)] for name, one in boards.items()}, names=["table"]
-    )
+    boards = {}
+    for name in tables:
+        X, y = load_dataset(name)
+        result = compare(X, y, methods, cv=4, yardsticks=False, **options)
+        boards[name] = result.leaderboard.loc[list(methods)]
+    board = pd.concat(boards, names=["table"])
     if failed := board["error"][board["error"] != ""].to_dict():
         raise RuntimeError(f"Some methods failed: {failed}")
     return (board[["accuracy", "members"]] * [100, 1]).round(2).reset_index()
@@ -106,7 +105,7 @@ def stored(learner: str, experiment: str = "table", column: str = "accuracy") ->
     lines = pd.read_csv(RESULTS).groupby(["learner", "experiment"]).get_group((learner, experiment))
     wide = _by_table(lines, column)
     if experiment != "table":
-        wide.columns = pd.Index(pd.to_numeric(wide.columns), name=experiment)
+        wide.columns = pd.Index(pd.to_numeric(wide.columns.to_numpy()), name=experiment)
     return wide
 
 

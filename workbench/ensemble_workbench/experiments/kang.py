@@ -1,6 +1,7 @@
 """The four examples of Kang (2009), with his tables as printed and as the definitions give them."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +44,13 @@ def recomputed(name: str) -> pd.DataFrame:
 def misprints() -> pd.DataFrame:
     """The printed figures that do not follow from the definitions, and the rates that no breaking
     of ties can give."""
-    lines = [
-        (name, size, column, printed, ours.loc[size, column])
-        for name, ours in ((name, recomputed(name)) for name in NAMES)
-        for size, line in published(name).iterrows()
-        for column, printed in line.items()
-        if not _agree(printed, ours.loc[size, column])
-    ]
+    lines = []
+    for name in NAMES:
+        theirs, ours = published(name), recomputed(name)
+        for size, column in product(SIZES, FIGURES + RATES):
+            pair = theirs[column][size], ours[column][size]
+            if not _agree(*pair):
+                lines.append((name, size, column, *pair))
     return pd.DataFrame(lines, columns=["example", "members", "measure", "printed", "ours"])
 
 
