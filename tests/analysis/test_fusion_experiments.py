@@ -1,0 +1,118 @@
+"""The experiments behind the notebooks on combiners and on the reject option."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import ensemble_workbench as ew
+from ensemble_workbench.core.run import Run
+from ensemble_workbench.experiments import few_labels, fusion, many_classes, noisy_rejection
+
+
+def test_experts_are_as_good_as_their_evidence_and_know_it():
+    jury = fusion.experts([0.5, 1, 2], n_rows=20_000, n_classes=2)
+    expected = stats.norm.cdf(np.array([0.5, 1, 2]) / np.sqrt(2))
+    assert jury.accuracy == pytest.approx(expected, abs=0.01)
+    assert jury.proba.max(axis=2).mean(axis=0) == pytest.approx(expected, abs=0.01)
+    bayes = 100 * stats.norm.cdf(np.linalg.norm([0.5, 1, 2]) / np.sqrt(2))
+    assert fusion.accuracy("product-rule", jury) == pytest.approx(bayes, abs=1)
+
+
+def test_blurring_and_sharpening_reach_only_the_members_named():
+    jury = fusion.experts([1, 1], n_rows=50)
+    blurred, sharp = fusion.blurred(jury, [0, 0.3]), fusion.sharpened(jury, [1, 5])
+    for changed in (blurred, sharp):
+        assert changed.proba[:, 0] == pytest.approx(jury.proba[:, 0])
+        assert changed.proba.sum(axis=2) == pytest.approx(1)
+    assert blurred.proba[:, 1].min() == 0
+    assert (sharp.votes == jury.votes).all()
+    assert (sharp.proba[:, 1].max(axis=1) > jury.proba[:, 1].max(axis=1)).all()
+
+
+def test_the_two_records_hold_rows_that_no_member_trained_on():
+    held, test = fusion.two_records("bupa", [ew.learners.Tree()], (200, 80, 65))
+    assert (held.n_rows, test.n_rows) == (80, 65)
+    assert not set(held.rows.table.index) & set(test.rows.table.index)
+    assert max(*held.accuracy, *test.accuracy) < 0.8  # the tree is perfect on its own rows
+    with pytest.raises(ValueError, match="has 345 rows"):
+        fusion.two_records("bupa")
+
+
+def test_gains_are_paired_t_intervals():
+    scores = pd.DataFrame(np.random.default_rng(0).normal(size=(7, 3)), columns=list("abc"))
+    found = fusion.gains(scores, "a")
+    assert found["gain"].is_monotonic_decreasing
+    for name in "bc":
+        interval = stats.ttest_rel(scores[name], scores["a"]).confidence_interval()
+        assert found.loc[name, ["low", "high"]].tolist() == pytest.approx(list(interval))
+
+
+def test_more_classes_only_add_rows_and_none_is_both_trained_on_and_tested():
+    y = np.arange(1500) % 5
+    few, more = (many_classes.some_classes(y, count, 3) for count in (2, 4))
+    assert not set(more[0]) & set(more[1])
+    for small, large, size in zip(few, more, (40, 200), strict=True):
+        assert set(small) < set(large)
+        assert np.unique(y[large], return_counts=True)[1].tolist() == [size] * 4
+    with pytest.raises(ValueError, match="from 2 to 5"):
+        many_classes.some_classes(y, 6, 0)
+
+
+def test_labelled_rows_are_training_rows_of_every_class():
+    y, train = np.arange(400) % 4, np.arange(100, 300)
+    least, some = (few_labels.labelled_rows(y, train, share, Run.of(0)) for share in (1, 20))
+    assert np.bincount(y[least]).tolist() == [2] * 4
+    assert np.bincount(y[some]).tolist() == [10] * 4
+    assert set(least) < set(some) < set(train)
+    with pytest.raises(ValueError, match="percent"):
+        few_labels.labelled_rows(y, train, 0, Run.of(0))
+
+
+@pytest.mark.parametrize(
+    ("module", "part", "lines"),
+    [
+        (many_classes, ([3], [1]), product(many_classes.COUNTS, range(10))),
+        (few_labels, (["wine"], [20]), product(few_labels.PERCENTS, fusion.TABLES)),
+    ],
+    ids=["many_classes", "few_labels"],
+)
+def test_a_stored_run_is_whole_and_is_what_the_code_gives(module, part, lines):
+    stored, fresh = module.stored(), module.study(*part)
+    assert set(stored.index) == set(lines)
+    assert stored.drop(columns=many_classes.PAIRWISE, errors="ignore").notna().all(axis=None)
+    # Another processor may round a row or two the other way.
+    pd.testing.assert_frame_equal(fresh, stored.loc[fresh.index], atol=1)
+
+
+def counted(*draws):
+    """From each draw's (decided, right) at the thresholds 0, 0.5, 0.8 and 1."""
+    index = pd.MultiIndex.from_product(
+        [["tree"], range(len(draws)), [0, 0.5, 0.8, 1]], names=["method", "draw", "threshold"]
+    )
+    return pd.DataFrame(np.concatenate(draws), index, ["decided", "right"])
+
+
+def test_one_half_of_the_draws_chooses_the_peak_and_the_other_measures_it():
+    counts = counted(
+        [(100, 60), (80, 64), (50, 35), (10, 10)], [(100, 70), (80, 60), (40, 36), (10, 0)]
+    )
+    assert noisy_rejection.peaks(counts).loc["tree"].tolist() == pytest.approx([0.5, 5, -15])
+    curves = noisy_rejection.curves(counts)
+    assert curves["decision_rate", "tree"].tolist() == pytest.approx([100, 80, 45, 10])
+    expected = [65, 77.5, 7100 / 90, np.nan]
+    assert curves["accuracy", "tree"].tolist() == pytest.approx(expected, nan_ok=True)
+    with pytest.raises(ValueError, match="two draws"):
+        noisy_rejection.peaks(counts.query("draw == 0"))
+
+
+def test_only_the_training_labels_are_damaged():
+    y = np.arange(300) % 2
+    found = noisy_rejection.counts(
+        y[:, None], y, {"tree": ew.learners.Tree()}, noise=0.2, deletion=0.5, n_draws=2
+    )
+    totals = found.groupby("threshold").sum()
+    assert totals.loc[0].tolist() == [200, 200]  # every clean test row is answered rightly
+    assert totals.loc[0.95, "decided"] == 0  # but no leaf is pure
