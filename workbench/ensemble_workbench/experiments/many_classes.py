@@ -6,6 +6,7 @@
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,20 @@ from ..core.run import Run
 from ..core.splits import Fold
 from ..data.bundled import load_dataset
 from ..kernels.jit import Array
+from ..learners import Logistic
 from ..study.compare import compare
 
 RESULTS = Path(__file__).with_name("records") / "many_classes.csv"
 COUNTS = (2, 3, 4, 6, 9, 13, 18, 26)
 METHODS = ("troika", "stackingc", "stacking-mlr", "stacking", "sum-rule")
 PAIRWISE, MOST_PAIRWISE = "troika, pairwise members", 9  # it trains a pool for every pair
+FREER = "troika, freer specialists"
 TRAINING_ROWS, TEST_ROWS = 40, 200  # of each class
+
+
+def freer_troika() -> Any:
+    """Troika with a thirtieth of the usual penalty on its specialists' weights."""
+    return make("troika", specialist=Logistic(C=30, standardise=False))
 
 
 def some_classes(y: Array, n_classes: int, draw: int) -> Fold:
@@ -41,7 +49,7 @@ def study(counts: Iterable[int] = COUNTS, draws: Iterable[int] = range(10)) -> p
     X, y = load_dataset("letter")
     labels, lines = y.to_numpy(str), {}
     for count, draw in product(counts, draws):
-        methods = {id: make(id) for id in METHODS}
+        methods = {id: make(id) for id in METHODS} | {FREER: freer_troika()}
         if count <= MOST_PAIRWISE:
             methods[PAIRWISE] = make("troika", base_binarization="ovo")
         train, test = some_classes(labels, count, draw)
