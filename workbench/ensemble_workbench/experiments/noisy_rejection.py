@@ -71,7 +71,7 @@ def peaks(counted: pd.DataFrame) -> pd.DataFrame:
     if is_even.all():
         raise ValueError("It takes two draws or more: some to find a peak, and some to measure it.")
     chooser, judge = (curves(counted[half])["accuracy"] for half in (is_even, ~is_even))
-    peak = chooser.where(judge.notna()).idxmax()
+    peak = pd.DataFrame(chooser.where(judge.notna())).idxmax()
     top = np.array([judge[name][at] for name, at in peak.items()])
     return pd.DataFrame(
         {"peak": peak, "rise": top - judge.iloc[0], "fall": top - judge.ffill().iloc[-1]}
