@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..analysis.reject import reject_curve
@@ -72,7 +71,7 @@ def peaks(counted: pd.DataFrame) -> pd.DataFrame:
         raise ValueError("It takes two draws or more: some to find a peak, and some to measure it.")
     chooser, judge = (curves(counted[half])["accuracy"] for half in (is_even, ~is_even))
     peak = pd.DataFrame(chooser.where(judge.notna())).idxmax()
-    top = np.array([judge[name][at] for name, at in peak.items()])
+    top = judge.reindex(peak).to_numpy().diagonal()
     return pd.DataFrame(
         {"peak": peak, "rise": top - judge.iloc[0], "fall": top - judge.ffill().iloc[-1]}
     )
