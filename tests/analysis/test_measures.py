@@ -9,20 +9,12 @@ from sklearn.metrics import mutual_info_score
 
 import ensemble_workbench as ew
 from ensemble_workbench import analysis as an
-
-# Kang's (2009) four examples: five rows of classes A to E, each with five members' labels. The
-# expected values are recomputed from the definitions; some that the paper prints differ.
-TRUTH = list("ABCDE")
-EXAMPLES = {
-    1: "ABCDE ABCDE ABCDE ABCDE ABCDE",
-    2: "ABCDA BBCDE ACCDE ABDDE ABCEE",
-    3: "ABCAA BBCDB CCCDE ADDDE ABEEE",
-    4: "ABAAA BBCBB CCCDC DDDDE AEEEE",
-}
+from ensemble_workbench.experiments.kang import TRUTH, decisions
 
 
 def ex(number, size=5):
-    return np.array([list(row) for row in EXAMPLES[number].split()])[:, :size]
+    """One of Kang's examples. Expected values follow the definitions, and not his misprints."""
+    return decisions(f"EX-{number}").to_numpy(str)[:, :size]
 
 
 @st.composite

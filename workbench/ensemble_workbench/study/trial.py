@@ -89,6 +89,7 @@ def _fit(entrant: Entrant, sample: Sample, seed: int) -> Member:
 
 def _count(model: Any) -> int:
     """How many members the fitted model keeps."""
+    model = getattr(model, "ensemble_", model)  # what a search arrived at
     if isinstance(model, Pooled | Constant):
         return len(getattr(model, "members_", ()))
     return len(getattr(model, "estimators_", [model]))
