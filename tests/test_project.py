@@ -1,5 +1,9 @@
 """Generated files that are committed must match their sources."""
 
+import os
+import platform
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -33,10 +37,25 @@ def test_the_sidebars_example_runs(id):
 
 
 def test_binder_pins_every_dependency_within_its_range():
-    lines = (ROOT / "binder/requirements.txt").read_text().splitlines()
+    lines = (ROOT / "binder/pins.txt").read_text().splitlines()
     pins = dict(line.split("==") for line in lines if "==" in line)
     for wanted in map(
         Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     ):
         assert pins[canonicalize_name(wanted.name)] in wanted.specifier
-    assert lines[-1] == "./"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64" or os.name != "posix", reason="Binder's kind")
+def test_binders_kernels_are_not_compiled_again_on_another_processor(tmp_path):
+    code = """if True:
+        import sys, llvmlite.binding as llvm, numpy as np
+        llvm.get_host_cpu_name = lambda: sys.argv[1]
+        from ensemble_workbench.kernels.ranks import _rank, rank_columns
+        rank_columns(np.eye(2))
+        print(sum(_rank.stats.cache_hits.values()))
+    """
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    start = [ROOT / "binder/start", sys.executable, "-c", code]
+    commands = [[*start, name] for name in ("skylake", "znver3")]
+    assert [int(subprocess.check_output(one, env=environment)) for one in commands] == [0, 1]

@@ -1,7 +1,6 @@
 """Python that rebuilds an ensemble and its score. Every value goes in by `repr`, as data."""
 
 import sys
-from functools import reduce
 from inspect import signature as parameters_of
 from typing import Any
 
@@ -95,7 +94,8 @@ def _code(value: Any, imports: set[str]) -> str:
 
 def _name(value: Any, imports: set[str]) -> str:
     for path in (path for path, cls in stored_classes().items() if cls is value):
-        if reduce(lambda owner, name: getattr(owner, name, None), path.split("."), ew) is value:
+        family, _, name = path.rpartition(".")
+        if getattr(getattr(ew, family, ew), name, None) is value:
             return f"ew.{path}"
     name, parts = value.__name__, value.__module__.split(".")
     for module in (".".join(parts[:n]) for n in range(1, len(parts) + 1)):
