@@ -104,10 +104,13 @@ def test_a_columns_unit_changes_nothing(id, on_grid):
     if on_grid:
         X, new = X.round(), new.round()
     other = lambda X: X * [0.001, 1, 10_000] + [0, -40, 5]  # noqa: E731
-    expected = small(id).fit(X, y).predict_proba(new)
-    # LIBSVM stops within 0.001 of its optimum, by a path that rounding can change.
+    # LIBSVM stops within 0.001 of its optimum, by a path that rounding can change. A tree over
+    # its outputs would turn that into a jump.
+    exact = [ew.learners.NaiveBayes(), ew.learners.Neighbours(), ew.learners.Logistic()]
+    model = small(id, pool=exact) if id in ("mdt", "smm5") else small(id)
+    expected = model.fit(X, y).predict_proba(new)
     np.testing.assert_allclose(
-        small(id).fit(other(X), y).predict_proba(other(new)), expected, atol=5e-3
+        model.fit(other(X), y).predict_proba(other(new)), expected, atol=5e-3
     )
 
 

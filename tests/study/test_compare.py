@@ -141,7 +141,7 @@ def test_the_best_member_is_chosen_inside_the_fold_so_luck_does_not_flatter_it()
 def test_each_studied_pool_gets_its_yardsticks_and_helped_refers_to_it():
     result = ew.compare(*ew.load_dataset("twonorm", n_rows=600), ["knora-u", "sum-rule"])
     assert result.gains.index.get_level_values("against").sort_values().tolist() == [
-        "best member (5 mixed learners)", "best member (50 bagged trees)",
+        "best member (5 mixed learners)", "best member (50 forest trees)",
     ]  # fmt: skip
     assert result.leaderboard.helped[["knora-u", "sum-rule"]].tolist() == ["yes", "unclear"]
 

@@ -162,7 +162,8 @@ def test_editing_a_pool_changes_only_what_was_edited(open_bench):
     bench = open_bench(data="iris", selector="best-per-type").wait()
     before = bench.model.pool.learners
     bench.form["Inner folds"].value = 2
-    assert repr(bench.model.pool.learners) == repr(list(before.values()))
+    after = bench.model.pool.learners
+    assert [one.get_params() for one in after] == [one.get_params() for one in before.values()]
     bench.update(pool=("bagging", {"max_depth": 3, "n_members": 3}))
     assert bench.spec.learners == ()
     choose(bench.wait().form["Learner"], "Nearest neighbours")

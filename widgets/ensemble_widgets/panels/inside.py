@@ -74,6 +74,9 @@ def inside(scene: Scene) -> Iterator[Block]:
 def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Iterator[Block]:
     if isinstance(part, Troika):
         yield from _troika(part, outputs, scene, prefix)
+    if hasattr(part, "masses"):
+        masses = part.masses(outputs).iloc[scene.row].nlargest(MOST_BARS)
+        yield kinds.bars(masses, "Mass", f"{prefix}The fused evidence on one row")
     for name, title in SHOWN.items():
         value = getattr(part, name, None)
         if isinstance(value, dict):

@@ -56,7 +56,7 @@ def minkovdm(X: Any, y: Any, other: Any = None, *, p: float = 2, q: float = 2) -
     Numbers add |difference| ** p, on the scale where `X` runs from 0 to 1. Two categories add
     sum_c |P(c | one) - P(c | other)| ** q, counted on `X` and `y`. The p-th root is taken last.
 
-    >>> minkovdm([["red"], ["red"], ["blue"]], [0, 0, 1], p=1)[0].tolist()
+    >>> minkovdm([["red"], ["red"], ["blue"]], [0, 0, 1], p=1)[0].round(9).tolist()
     [0.0, 0.0, 2.0]
     """
     p, q = _order("p", p), _order("q", q)
