@@ -20,7 +20,8 @@ TAKE_A_POOL = ew.catalog().query("takes_pool and kind == 'classifier'").index.to
 
 # The test tables have two or three telling columns, and classes that lie apart. Half of the
 # columns cannot tell three classes apart, and nor can a vote of members that each met one class.
-HANDICAPPED = {"random-subspace", "attribute-bagging", "kmeans-partition"}
+# P-AdaBoost's later members all chase the same hard rows, and on many rows outvote the first.
+HANDICAPPED = {"p-adaboost", "random-subspace", "attribute-bagging", "kmeans-partition"}
 
 
 def floor(id, usual):

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ensemble_workbench.search.trace import Trace
 
 from .draw import kinds
 from .draw.chart import Chart
-from .draw.plane import Plane, regions
+from .draw.plane import Plane
 
 
 def dot_plot(table: pd.DataFrame | pd.Series, label: str, title: str = "") -> Chart:
@@ -51,9 +52,5 @@ def trace_plot(trace: Trace, title: str = "") -> Chart:
 
 def region_plot(model: Any, X: pd.DataFrame, y: Any, title: str = "", columns: Any = None) -> Chart:
     """A fitted model's decisions over two `columns`, or over a projection, with the rows."""
-    plane, classes = (
-        Plane.through(X, columns),
-        pd.Index(y).unique().union(model.classes_).sort_values(),
-    )
-    image = regions(model.predict_proba(plane.grid()), classes.get_indexer(model.classes_))
-    return Chart(replace(plane.plot(title, X, y, classes.to_numpy()), image=image, smooth=True))
+    plane, classes = Plane.through(X, columns), np.union1d(y, model.classes_)
+    return Chart(plane.decided(plane.plot(title, X, y, classes), model, classes))

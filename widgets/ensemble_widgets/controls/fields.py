@@ -14,6 +14,7 @@ from ..draw.tables import paragraphs
 from ..model.menu import Menu
 from ..model.spec import Spec, Step
 
+ONLY_FROM_PYTHON = ("regressor", "grid")  # they cannot be typed as a number, a word or a list
 LABELS = {
     "n_members": "Members",
     "k": "Neighbours",
@@ -86,7 +87,7 @@ def step_fields(
     part: Any, menu: Menu, key: str, get: Callable[[Spec], Step], put: Callable[[Spec, Step], Any]
 ) -> Iterator[Field]:
     """A control for each setting of a part. `get` finds its step, and `put` stores a new one."""
-    settings = settings_of(part)
+    settings = [one for one in settings_of(part) if one.name not in ONLY_FROM_PYTHON]
     holders = tuple(f"{one.path}__" for one in settings if one.holds_learner)
     for one in sorted(settings, key=lambda one: (one.path == "cv", one.path != "n_members")):
 

@@ -16,7 +16,8 @@ class Toolbar(w.HBox):
     def __init__(self, titles: Mapping[str, str], menu: Menu, send: Callable[[Any], None]) -> None:
         self._titles, self._menu, self._act = titles, menu, send
         self.tabs = Html(send).add_class("ew-tabs")
-        self.search = w.Combobox(placeholder="Find a method…", layout={"width": "170px"})
+        room = {"flex": "1 1 90px", "width": "90px", "max_width": "190px"}
+        self.search = w.Combobox(placeholder="Find a method…", layout=room)
         self.undo, self.redo = (
             w.Button(icon=icon, tooltip=name.capitalize(), layout={"width": "34px"})
             for name, icon in (("undo", "undo"), ("redo", "repeat"))

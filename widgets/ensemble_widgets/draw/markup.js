@@ -23,8 +23,6 @@ function render({ model, el }) {
     const target = event.target.closest("[data-send]");
     if (target) model.send(JSON.parse(target.dataset.send));
   });
-  // The notebook would take these keys for its own commands.
-  el.dataset.lmSuppressShortcuts = "true";
   model.on("change:value", draw);
   draw();
   return () => model.off("change:value", draw);

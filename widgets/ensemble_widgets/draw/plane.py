@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from ensemble_workbench.data.columns import is_number
 from ensemble_workbench.kernels.jit import Array
 
-from .colours import PALETTE, class_colours, colour, rgb
+from .colours import PALETTE, class_colours, class_numbers, colour, rgb
 from .kinds import sampled, some_of
 from .plot import Axis, Marks, Plot, shortened
 
@@ -66,9 +66,7 @@ class Plane:
                     known.sort_values().iloc[[len(known) // 2]] if name in usable else known.mode()
                 )
                 typical[name] = middle.iloc[:1].array
-        if len(chosen) < X.shape[1]:
-            note += " Other columns are held at their median or commonest value."
-        plane = cls(chosen, centre, onto, back, typical, Axis(), Axis(), note.strip())
+        plane = cls(chosen, centre, onto, back, typical, Axis(), Axis(), note)
         low, high = np.quantile(plane.place(X), [0, 1], axis=0)
         ends = np.array([low - 0.04 * (high - low) - 1e-9, high + 0.04 * (high - low) + 1e-9]).T
         return replace(plane, x=Axis(labels[0], tuple(ends[0])), y=Axis(labels[1], tuple(ends[1])))
@@ -96,6 +94,14 @@ class Plane:
         rows[self.columns] = values
         return rows
 
+    def decided(self, plot: Plot, model: Any, classes: Array) -> Plot:
+        """The plot, over the model's decisions."""
+        image = _regions(model.predict_proba(self.grid()), class_numbers(model.classes_, classes))
+        note = plot.note
+        if len(self.columns) < self.typical.shape[1]:
+            note += " Other columns are held at their median or commonest value."
+        return replace(plot, image=image, smooth=True, note=note.strip())
+
     def plot(self, title: str, X: pd.DataFrame, y: Any, classes: Array, **look: Any) -> Plot:
         """The rows, each in the colour of its class."""
         shown = some_of(len(X), 300)
@@ -109,7 +115,7 @@ class Plane:
         return Plot(title, self.x, self.y, [marks], key=class_key(classes), note=note, height=340)
 
 
-def regions(proba: Array, codes: Array) -> Array:
+def _regions(proba: Array, codes: Array) -> Array:
     """The winning class on the grid, as RGBA that is paler where it is less sure.
 
     `codes` numbers the columns of `proba` among all the table's classes.

@@ -129,4 +129,4 @@ def _text(value: Any, form: str) -> Any:
         return "yes" if value else "no"
     if isinstance(value, Integral):
         return str(value)
-    return format(value, form) if isinstance(value, Real) else shortened(value, 200)
+    return format(value, f"z{form}") if isinstance(value, Real) else shortened(value, 200)

@@ -88,6 +88,7 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
         elif isinstance(value, pd.Series | pd.DataFrame):
             frame = pd.DataFrame(value)
             frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
+            frame = frame.rename_axis(columns=None)
             plain = name in ("arcs_", "leaderboard_")
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
             yield Card(prefix + title, shown, wide=frame.shape[1] > 6 or plain)

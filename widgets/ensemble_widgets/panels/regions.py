@@ -1,12 +1,9 @@
 """Where the ensemble, and one of its members, name which class."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ..controls.fields import Field, heading, setting
 from ..draw.canvas import Block
-from ..draw.colours import class_numbers
-from ..draw.plane import regions
 from ..draw.tables import Card
 from ..model.scene import Scene
 from .common import has_plane, plane_fields, plane_of
@@ -25,16 +22,12 @@ def blocks(scene: Scene) -> list[Block]:
     if not has_plane(scene):
         return [Card("No map", "A map needs two numeric columns, and this table has fewer.")]
     seen, plane, classes = scene.inspection, plane_of(scene), scene.data.classes
-    t, grid = min(scene.spec.member, len(seen.members)) - 1, plane.grid()
+    t = min(scene.spec.member, len(seen.members)) - 1
     models = {
         "The ensemble": seen.model,
         f"One member: {seen.members.names[t]}": seen.members.fitted[t],
     }
     return [
-        replace(
-            plane.plot(title, seen.X, seen.truth, classes),
-            image=regions(model.predict_proba(grid), class_numbers(model.classes_, classes)),
-            smooth=True,
-        )
+        plane.decided(plane.plot(title, seen.X, seen.truth, classes), model, classes)
         for title, model in models.items()
     ]
