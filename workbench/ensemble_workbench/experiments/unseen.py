@@ -1,0 +1,47 @@
+"""What the members of a method say about rows that they did not train on."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.outputs import HeldOut
+from ..core.run import Run
+from ..core.sample import Sample
+from ..core.splits import make_folds
+from ..core.threads import one_blas_thread
+from ..core.training import train
+from ..ensemble import Ensemble
+from ..kernels.jit import Array
+from .refitting import as_learner
+
+
+@one_blas_thread()
+def unseen_outputs(
+    method: Any, X: Any, y: Any, *, n_folds: int = 3, random_state: Any = 0
+) -> HeldOut:
+    """Every member's answer on every row, by cross-validation, together with the true labels.
+
+    The pool is trained anew for each fold, so "member 7" of a random pool is several models. That
+    suits a question about the whole pool or its first so many members, and not a choice among them.
+
+    Parameters
+    ----------
+    method : an `Ensemble` or its catalogue id, which makes as many members in every fold.
+    """
+    sample, run = Sample.of(X, y), Run.of(random_state)
+    folds = make_folds(n_folds, sample.y, seed=run.seed)
+    parts = [
+        record(method, sample, rows, test, run.branch(i)) for i, (rows, test) in enumerate(folds)
+    ]
+    if len({len(part.names) for part in parts}) > 1:
+        raise ValueError("This method keeps another number of members in each fold.")
+    return HeldOut.join(parts, np.concatenate([test for _, test in folds]).argsort(), sample)
+
+
+def record(method: Any, sample: Sample, rows: Array, test: Array, run: Run) -> HeldOut:
+    """Train on some rows of the sample, and keep what the members say about others."""
+    model = train(as_learner(method), sample.take(rows), run, reseed=True)
+    if not isinstance(model, Ensemble):
+        raise TypeError(f"method must be an Ensemble or the id of one, not {method!r}.")
+    asked = sample.take(test)
+    return HeldOut.join([model.members_.outputs(asked.rows)], np.arange(len(test)), asked)
