@@ -23,8 +23,7 @@ from ensemble_workbench.catalogue import entries
 from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.sample import Sample
 
-from .methods import processor_seconds
-from .timing import arrays, banner, report
+from .timing import arrays, banner, processor_seconds, report
 
 STACKERS = ["stacking", "stackingc", "stacking-mlr", "mdt", "troika"]
 

@@ -1,11 +1,10 @@
-"""Fitting tree pools, against scikit-learn and its intelex: python -m benchmarks.fit [CORES]"""
+"""Tree pools against scikit-learn and its intelex: python -m benchmarks.fit [CORES]"""
 
 import sys
 from importlib.util import find_spec
 from typing import Any
 
 from sklearn import ensemble
-from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
 import ensemble_workbench as ew
@@ -29,19 +28,26 @@ def entrants(cores: int) -> dict[str, dict[str, Any]]:
     return {id: {"ours": ew.make(id, **same)} | peers for id, peers in found.items()}
 
 
+def measure(models: dict[str, Any], X: Any, y: Any) -> dict[str, dict[str, float]]:
+    """Fit two thirds of the rows, and predict the rest."""
+    cut, figures = len(X) * 2 // 3, {}
+    for step, arguments in {
+        "fit": (X[:cut], y[:cut]), "predict": (X[cut:],), "predict one row": (X[-1:],),
+    }.items():  # fmt: skip
+        method = step.split()[0]
+        times = {who: seconds(getattr(one, method), *arguments) for who, one in models.items()}
+        ours = times.pop("ours")
+        figures[step] = {"ms": 1000 * ours} | {f"x {who}": t / ours for who, t in times.items()}
+    figures["accuracy"] = {who: 100 * one.score(X[cut:], y[cut:]) for who, one in models.items()}
+    return figures
+
+
 def main(cores: int) -> None:
     banner(*["scikit-learn-intelex"] * bool(find_spec("sklearnex")))
     for id, models in entrants(cores).items():
-        lines = {}
-        for name in TABLES:
-            X, y = arrays(name)
-            times = {who: seconds(model.fit, X, y) for who, model in models.items()}
-            ours = times.pop("ours")
-            lines[name] = {"rows": len(X), "ms": 1000 * ours}
-            lines[name] |= {f"x {who}": time / ours for who, time in times.items()}
-            for who, model in models.items():
-                lines[name][f"% {who}"] = 100 * cross_val_score(model, X, y, cv=2).mean()
-        report(f"{id} on {cores} core(s): fit on all rows, and 2-fold accuracy", lines)
+        results = {name: measure(models, *arrays(name)) for name in TABLES}
+        for step in results[TABLES[0]]:
+            report(f"{id} on {cores} core(s): {step}", {n: r[step] for n, r in results.items()})
 
 
 if __name__ == "__main__":

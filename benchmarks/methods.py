@@ -1,63 +1,106 @@
-"""Fit and predict times of catalogue methods, as multiples of scikit-learn's 100-tree forest.
+"""Every method through fit, predict and compare, with its peak memory. Linux only.
 
-python -m benchmarks.methods ROWS FAMILY_OR_ID [...] [--table NAME]
+python -m benchmarks.methods TABLE ROWS [ID ...]
+
+TABLE is "waveform" for an array, "flights" for a mixed DataFrame, or a bundled table. Four fifths
+of the rows train and the rest are predicted; `compare` takes all of them, in two folds. Times are
+multiples of those of scikit-learn's 100-tree forest, on one core.
 """
 
-import argparse
+import multiprocessing
+import resource
+import sys
 import time
 import warnings
-from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
+import psutil
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from threadpoolctl import threadpool_limits
 
 import ensemble_workbench as ew
-from benchmarks.timing import arrays, banner
-from ensemble_workbench.data.limits import TooLargeError
+
+from .timing import arrays, banner, flights
+
+PATIENCE = 120  # seconds for one method
 
 
-def processor_seconds(work: Callable[..., Any], *arguments: Any) -> float:
-    """The best of up to three runs. Other programs at work disturb this less than the clock."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 0.6:
+def table(name: str, n_rows: int) -> tuple[Any, Any]:
+    if name == "waveform":
+        X, y = ew.load_dataset(name, n_rows=n_rows)
+        return X.to_numpy(), y.to_numpy()
+    X, y = flights() if name == "flights" else arrays(name)
+    return X[:n_rows], y[:n_rows]
+
+
+def peer(X: Any) -> Any:
+    forest = RandomForestClassifier(random_state=0)
+    if not isinstance(X, pd.DataFrame):
+        return forest
+    encoder = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_include="str")),
+        (FunctionTransformer(lambda dates: dates.astype("int64")), ["time_hour"]),
+        remainder="passthrough",
+        sparse_threshold=0,
+    )
+    return make_pipeline(encoder, forest)
+
+
+def measure(id: str | None, X: Any, y: Any) -> dict[str, float]:
+    """Seconds, and the megabytes that were added at the peak. No id stands for the peer."""
+    cut, before = len(X) * 4 // 5, psutil.Process().memory_info().rss
+    model = ew.make(id, random_state=0) if id else peer(X)
+    steps = {
+        "fit": lambda: model.fit(X[:cut], y[:cut]),
+        "predict": lambda: model.predict(X[cut:]),
+        "compare": lambda: (
+            ew.compare(X, y, [id], cv=2, yardsticks=False, progress=False)
+            if id
+            else cross_val_score(model, X, y, cv=2)
+        ),
+    }
+    line = {}
+    for name, step in steps.items():
         start = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - start)
-    return min(times)
+        step()
+        line[name] = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return line | {"MB": max(peak - before, 0) / 1e6}
 
 
-def timed(model: Any, X: Any, y: Any, n_rows: int) -> tuple[float, float, float]:
-    """Seconds to fit and to predict, and the accuracy. The first four fifths of the rows train."""
-    cut = n_rows * 4 // 5
-    model.fit(X[:150], y[:150]).predict(X[:2])  # compiles
-    fit = processor_seconds(model.fit, X[:cut], y[:cut])
-    predict = processor_seconds(model.predict, X[cut:n_rows])
-    return fit, predict, model.score(X[cut:n_rows], y[cut:n_rows])
+def _measure_inherited(id: str | None) -> dict[str, float]:
+    measure(id, X[:120], y[:120])  # loads the kernels
+    return measure(id, X, y)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", type=int)
-    parser.add_argument("names", nargs="+")
-    parser.add_argument("--table", default="pendigits")
-    options = parser.parse_args()
-    X, y = arrays(options.table)
-    n_rows = min(options.rows, len(X))
-    methods = ew.catalog().query("kind == 'classifier'")
-    ids = methods.index[methods.family.isin(options.names) | methods.index.isin(options.names)]
-    banner()
-    warnings.simplefilter("ignore")
-    fit, predict, accuracy = timed(RandomForestClassifier(random_state=0), X, y, n_rows)
-    print(f"{options.table}, {n_rows:,} rows")
-    print(f"The forest fits in {fit:.3f} s, predicts in {predict:.3f} s and scores {accuracy:.3f}")
-    print(f"{'':30}{'fit':>8}{'predict':>9}{'accuracy':>10}")
-    for id in ids:
-        try:
-            ours = timed(ew.make(id, random_state=0), X, y, n_rows)
-            print(f"{id:30}{ours[0] / fit:8.2f}{ours[1] / predict:9.2f}{ours[2]:10.3f}", flush=True)
-        except TooLargeError:
-            print(f"{id:30} refuses this size")
+def apart(id: str | None) -> dict[str, float]:
+    """In a process of its own, so that the peak is its own."""
+    with multiprocessing.get_context("fork").Pool(1) as worker:
+        return worker.apply_async(_measure_inherited, [id]).get(PATIENCE)
 
 
 if __name__ == "__main__":
-    main()
+    banner()
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    X, y = table(sys.argv[1], int(sys.argv[2]))
+    methods = ew.catalog().query("kind in ('classifier', 'rejector')")
+    measure("knora-u", X[:120], y[:120])  # so that each worker starts with Numba loaded
+    forest, lines = apart(None), {}
+    print(f"{sys.argv[1]}, {len(X):,} rows. The forest, in seconds and MB:")
+    print(pd.DataFrame([forest]).round(3).to_string(index=False))
+    print(f"{'':30}{'fit':>9}{'predict':>9}{'compare':>9}{'MB':>9}")
+    for id in sys.argv[3:] or methods.index:
+        try:
+            ours = apart(id)
+        except (ValueError, multiprocessing.TimeoutError) as error:
+            print(f"{id:30} {str(error) or f'takes over {PATIENCE} s'}", flush=True)
+            continue
+        lines[id] = ours | {step: ours[step] / forest[step] for step in list(ours)[:3]}
+        print(f"{id:30}" + "".join(f"{value:9.2f}" for value in lines[id].values()), flush=True)
+    print(pd.DataFrame(lines).T.quantile([0.5, 0.9, 1]).round(2).to_string())

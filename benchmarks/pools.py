@@ -18,8 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ensemble_workbench as ew
 
-from .methods import timed
-from .timing import arrays, banner
+from .timing import arrays, banner, timed
 
 SIZES = (500, 20_000)
 

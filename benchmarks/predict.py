@@ -17,8 +17,7 @@ from threadpoolctl import threadpool_limits
 import ensemble_workbench as ew
 from tests.peers import DESLIB, deslib_model
 
-from .methods import processor_seconds
-from .timing import arrays, banner
+from .timing import arrays, banner, processor_seconds
 
 TABLES = ["vehicle", "digits", "spambase", "page-blocks", "satimage", "magic", "letter"]
 POTENTIALS = ["kurzynski", "des-rrc", "des-kl", "des-exponential", "des-minimum-difference"]

@@ -14,8 +14,7 @@ import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entries
 from tests.selectors.static.peers import deslib_static
 
-from .methods import processor_seconds
-from .timing import arrays, banner, report
+from .timing import arrays, banner, processor_seconds, report
 
 N_ROWS = 5_000
 SELECTORS = [
