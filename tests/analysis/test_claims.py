@@ -35,3 +35,18 @@ def test_a_repeated_claim_is_replaced_and_an_unknown_id_refused():
     ]
     with pytest.raises(ValueError, match="No method is called"):
         claims.untestable("baging", "", "")
+
+
+@pytest.mark.parametrize(
+    ("middle", "half", "figures"),
+    [
+        (1, 1.002, "+1.000 points (95% interval -0.002 to +2.002)"),
+        (1, 0.998, "+1.000 points (95% interval +0.002 to +1.998)"),
+        (-0.01, 0.9, "+0.0 points (95% interval -0.9 to +0.9)"),
+        (-1e-15, 0, "+0.00 points (95% interval +0.00 to +0.00)"),
+    ],
+)
+def test_each_end_shows_its_side_of_zero_and_no_zero_is_negative(middle, half, figures):
+    step = half * 3**0.5 / stats.t.isf(0.025, 2)
+    finding = Claims().measure("bagging", "", [middle - step, middle, middle + step], "here")
+    assert finding.evidence == f"{figures} here."

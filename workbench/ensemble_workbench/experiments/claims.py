@@ -124,8 +124,16 @@ def _judge(found: Estimate, basis: str, expect: str, margin: float, unit: str) -
         raise ValueError("A method failed, or there are too few folds for an interval.")
     (start, end), (low, high) = ranges[expect], found.interval(0.05)
     verdict = YES if start < low and high < end else NO if high <= start or end <= low else UNSURE
-    form = "+.1f" if min(abs(low), abs(high)) >= 0.1 and high - low >= 0.2 else "+.2f"
-    form = form if unit == "points" or max(abs(low), abs(high)) >= 1 else "+.3f"
+    form = f"+z.{_decimals(low, high, unit)}f"
     figures = f"{found.mean:{form}} {unit} (95% interval {low:{form}} to {high:{form}})"
     allowed = f", with a margin of {margin:g}" * (expect in ("same", "no worse"))
     return verdict, f"{figures} {basis}{allowed}."
+
+
+def _decimals(low: float, high: float, unit: str) -> int:
+    """Enough to show on which side of 0 each end lies, since the verdict may hang on that."""
+    n = 1 if min(abs(low), abs(high)) >= 0.1 and high - low >= 0.2 else 2
+    n = n if unit == "points" or max(abs(low), abs(high)) >= 1 else 3
+    while any(round(end, 6) and not round(end, n) for end in (low, high)):
+        n += 1
+    return n
