@@ -69,6 +69,12 @@ class TestSplits:
         assert all(split == (True, 0) for split in inner_splits)
 
 
+def test_a_rejectors_folds_follow_the_time_order_of_the_search_that_it_wraps(inner_splits):
+    search = ew.make("auto", cv=TimeSeriesSplit(2), max_candidates=1)
+    ew.combiners.RejectTarget(search, min_decision_rate=0.5, random_state=0).fit(X, y)
+    assert {gap for _, gap in inner_splits} == {0}
+
+
 def test_a_splitter_that_ignores_groups_is_refused():
     with pytest.raises(ValueError, match="one group in both"):
         ew.compare(X, y, ["bagging"], cv=KFold(3), groups=GROUPS)

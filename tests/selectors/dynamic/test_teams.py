@@ -4,7 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.cluster import AgglomerativeClustering
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import balanced_accuracy_score
 
 import ensemble_workbench as ew
@@ -85,6 +85,14 @@ class TestDESClustering:
         expected = [balanced_accuracy_score(held.sample.y, votes) for votes in held.votes.T]
         np.testing.assert_allclose(selector.competence_, [expected])
         np.testing.assert_allclose(selector.centres_, [held.rows.matrix.mean(axis=0)])
+
+    def test_a_clusterer_is_copied_and_gets_the_row_weights(self):
+        X, y = np.array([[0.0], [4], [10], [30]]), [0, 1, 0, 1]
+        held = ew.Outputs.from_labels(np.c_[y]).held_out(y, X, [1, 1, 1, 1e-6])
+        own = KMeans(2, n_init=10, random_state=0)
+        selector = DESClustering(clusterer=own).fit(held)
+        assert sorted(selector.centres_[:, 0]) == pytest.approx([2, 10], abs=1e-3)
+        assert not hasattr(own, "labels_")
 
 
 class TestDESMI:

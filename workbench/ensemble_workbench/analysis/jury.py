@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.parts import check_count
+from ..core.parts import check_count, check_share
 from ..core.run import Run
 from ..kernels.jit import Array
 
@@ -32,8 +32,7 @@ def simulate_jury(
     random_state: Any = 0,
 ) -> float:
     """As `condorcet`, when each voter copies one shared draw with probability `dependence`."""
-    if not 0 <= dependence <= 1:
-        raise ValueError(f"dependence must be from 0 to 1, not {dependence!r}.")
+    check_share("dependence", dependence)
     accuracies, rng = _accuracies(accuracy, n_voters), Run.of(random_state).generator()
     shared, right = rng.random(check_count("n_trials", n_trials)), np.zeros(n_trials)
     for p in accuracies:

@@ -1,6 +1,5 @@
 """What abstaining buys: accuracy on the decided rows, against their share (Chow 1970)."""
 
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -137,12 +136,6 @@ def lower_bound(successes: Any, trials: Any, risk: float) -> Array:
     """Clopper and Pearson's (1934), on the chance of success."""
     k, n = np.asarray(successes, np.float64), np.asarray(trials, np.float64)
     return np.where(k > 0, betaincinv(np.maximum(k, 1), n - k + 1, risk), 0)
-
-
-def check_share(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be a share from 0 to 1, such as 0.9, not {value!r}.")
-    return float(value)
 
 
 def _choice(curve: pd.DataFrame, at: int, met: bool, bounds: Array) -> Choice:

@@ -30,6 +30,8 @@ def make(id: str, /, **params: Any) -> Any:
     """
     method = entry(id)
     if method.kind == "tool":
+        if params:
+            raise TypeError(f"{id!r} is a function, not a classifier, so make sets nothing on it.")
         return load(method.recipe)
     model = _assemble(method, pool := params.pop("pool", None))
     unset = method.role == "selector" and pool is None

@@ -47,6 +47,7 @@ class Layer(Part):
 
     def fresh(self) -> dict[str, Combiner]:
         """Copies to fit."""
+        self.check_flags()
         if not self.named():
             raise ValueError("A layer needs at least one combiner.")
         return {name: self._as_combiner(one, name) for name, one in self.named().items()}

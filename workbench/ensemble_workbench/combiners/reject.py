@@ -12,7 +12,6 @@ from sklearn.frozen import FrozenEstimator
 
 from ..analysis.reject import (
     DECIMALS,
-    check_share,
     confidence_of,
     curve_of,
     for_accuracy,
@@ -22,16 +21,15 @@ from ..analysis.reject import (
 from ..core.classifier import Classifier
 from ..core.fitted import Fitted, all_classes
 from ..core.guest import Guest
-from ..core.parts import check_count, parameters
+from ..core.parts import check_count, check_share, parameters
 from ..core.pooled import Pooled
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import in_row_order, inner_folds
+from ..core.splits import in_row_order, inner_folds, with_time_order
 from ..core.training import Member, check_learner, train
 from ..data.rows import Rows
 from ..kernels.jit import Array
 from ..learners import Logistic
-from ..pools import Mixed
 
 NAME = "estimator"
 
@@ -67,7 +65,7 @@ class Rejector(Classifier):
         learner = self._learner()
         if isinstance(learner, Fitted):
             return sample.with_classes(all_classes(sample.classes, [(NAME, learner)]))
-        return learner._prepare(sample) if isinstance(learner, Pooled) else sample
+        return learner._prepare(sample) if isinstance(learner, Classifier) else sample
 
     def _member_names(self) -> Collection[str]:
         return () if isinstance(self._learner(), Fitted | Classifier) else (NAME,)
@@ -249,8 +247,7 @@ class RejectTarget(Rejector):
         return model, np.concatenate(parts)[order], sample.take(tested)
 
     def _prepare(self, sample: Sample) -> Sample:
-        # A pool knows how to tell from its folds that the rows are in time order.
-        return Mixed(cv=self.cv).prepare(super()._prepare(sample))
+        return with_time_order(super()._prepare(sample), self.cv)
 
     @property
     def curve_(self) -> pd.DataFrame:

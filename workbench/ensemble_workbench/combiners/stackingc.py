@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_count, check_number, parameters
+from ..core.parts import check_count, check_number, check_share, parameters
 from ..core.routing import weight_params
 from ..core.run import Run, checkpoint
 from ..core.sample import Sample
@@ -43,6 +43,11 @@ class StackingC(ByClass):
     @property
     def adds_up(self) -> bool:
         return self.regressor is None
+
+    def check(self, sample: Sample) -> None:
+        given = self.regressor
+        if given is not None and (isinstance(given, type) or not hasattr(given, "get_params")):
+            raise TypeError(f"regressor must be a scikit-learn regressor, not {given!r}.")
 
     def learn(self, held: HeldOut, run: Run) -> None:
         if self.regressor is None:
@@ -166,8 +171,7 @@ class LassoStackingC(Penalised):
 
     def check(self, sample: Sample) -> None:
         super().check(sample)
-        if check_number("l1_ratio", self.l1_ratio, positive=True) > 1:
-            raise ValueError(f"l1_ratio must be at most 1, not {self.l1_ratio!r}.")
+        check_share("l1_ratio", self.l1_ratio, positive=True)
 
     def path(self, problem: Problem, total_weight: float, alphas: Array) -> Array:
         A, b = problem.reduced()

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..data.labels import as_labels, number_labels, require_two_classes
 from ..kernels.jit import Array
+from .parts import check_share
 from .run import Run
 
 
@@ -17,9 +18,7 @@ def damage(
 
     Returns the positions of the rows that are kept, at least one per class, and their labels.
     """
-    for name, rate in (("noise", noise), ("deletion", deletion)):
-        if not 0 <= rate <= 1:
-            raise ValueError(f"{name} must be a share from 0 to 1, not {rate!r}.")
+    noise, deletion = check_share("noise", noise), check_share("deletion", deletion)
     (classes, codes), run = number_labels(as_labels(y)), Run.of(random_state)
     kept = stratified(
         codes, max(len(classes), len(codes) - round(deletion * len(codes))), run.branch("rows")

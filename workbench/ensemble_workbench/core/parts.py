@@ -1,7 +1,8 @@
 """What estimators and their parts have in common: parameters, defaults, and identity."""
 
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from numbers import Integral, Real
 from types import FunctionType
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -28,9 +29,19 @@ class Part(BaseEstimator):
         value = getattr(self, name)
         return self.defaults[name]() if value is None else value
 
+    def check_flags(self) -> None:
+        """Text such as "no" would count as True."""
+        for name in _flags(type(self)):
+            check_choice(name, getattr(self, name), (False, True))
+
     def identity(self) -> Any:
         params = self.get_params(deep=False) | {name: self.part(name) for name in self.defaults}
         return type(self), signature(params)
+
+
+@cache
+def _flags(cls: type) -> list[str]:
+    return [one.name for one in fields(cls) if one.type is bool] if is_dataclass(cls) else []
 
 
 def signature(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Every split into training and test rows, outer or inner, is made here."""
 
 import warnings
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -54,6 +55,16 @@ def time_order(folds: list[Fold]) -> int | None:
     One split does not: it is as likely a training file followed by a test file.
     """
     return _gap(folds) if len(folds) > 1 else None
+
+
+def with_time_order(sample: Sample, cv: Any) -> Sample:
+    """The sample with its `gap`, if this splitter shows that the rows are in time order."""
+    if sample.gap is not None or not hasattr(cv, "split"):
+        return sample
+    gap = time_order(make_folds(cv, sample.y, sample.groups))
+    if gap is None:
+        return sample
+    return sample.memo.get(lambda: ("in time", gap), lambda: replace(sample, gap=gap))
 
 
 def _gap(folds: list[Fold]) -> int | None:

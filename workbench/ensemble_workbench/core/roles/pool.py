@@ -12,7 +12,7 @@ from ..outputs import HeldOut
 from ..parts import Part, parameters
 from ..run import Run
 from ..sample import Sample
-from ..splits import in_row_order, inner_folds, make_folds, time_order
+from ..splits import in_row_order, inner_folds, with_time_order
 
 T = TypeVar("T")
 
@@ -51,12 +51,7 @@ class Pool(Part, ABC):
 
     def prepare(self, sample: Sample) -> Sample:
         """The sample as this pool's members and every split below them have to see it."""
-        if sample.gap is not None or not hasattr(self.cv, "split"):
-            return sample
-        gap = time_order(make_folds(self.cv, sample.y, sample.groups))
-        if gap is None:
-            return sample
-        return sample.memo.get(lambda: ("in time", gap), lambda: replace(sample, gap=gap))
+        return with_time_order(sample, self.cv)
 
     def fit(self, sample: Sample, run: Run) -> Members:
         """Members trained on all of the sample."""
@@ -81,6 +76,7 @@ class Pool(Part, ABC):
 
     def _once(self, what: str, work: Callable[[Sample, Run], T], sample: Sample, run: Run) -> T:
         """Methods that share a sample share this work too, if their pools and seeds are equal."""
+        self.check_flags()
         return sample.memo.get(lambda: (what, self.identity(), run.seed), lambda: work(sample, run))
 
     def _split_and_train(self, sample: Sample, run: Run) -> tuple[HeldOut, Members | None]:

@@ -85,6 +85,7 @@ class SBCB(Screening):
 
     def bagged(self, sample: Sample, run: Run) -> Screened:
         least = check_count("min_size", self.min_size, 2)
+        check_count("n_folds", self.n_folds, 2)
         rows, test = inner_folds(sample, self.n_folds, run.branch("screen").seed)[-1]
         bagged, held = super().bagged(sample.take(rows), run), sample.take(test)
         wrong, share = _wrong(bagged, held), held.weight / held.weight.sum()

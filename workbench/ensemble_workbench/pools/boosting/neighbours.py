@@ -104,7 +104,8 @@ class ProjectionBoosting(NeighbourBoosting):
 
     def member(self, course: Course, weighted: Sample, run: Run) -> Member:
         n_units = max(2, weighted.rows.matrix.shape[1]) if self.n_units is None else self.n_units
-        network = Network(hidden=n_units, random_state=run.seed).fit_sample(weighted)
+        network = Network(hidden=check_count("n_units", n_units), random_state=run.seed)
+        network.fit_sample(weighted)
         view = Projection(network.scale_, network.layers_[0][:-1], network.layers_[0][-1])
         # The units share one range already, and scaling would magnify a unit that does nothing.
         return Viewed.of(Neighbours(k=self.k, standardise=False), view, course.sample, run)

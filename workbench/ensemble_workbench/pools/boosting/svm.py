@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from ...core.classifier import Constant
-from ...core.parts import check_count, check_number, parameters
+from ...core.parts import check_count, check_number, check_share, parameters
+from ...core.roles import TIED
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member, check_learner
@@ -97,7 +98,8 @@ class DiverseAdaBoostSVM(AdaBoostSVM):
 
     def accepts(self, course: Narrowing, candidate: Round) -> bool:
         differs = candidate.votes != course.totals.argmax(axis=1)
-        diverse = not course.kept or course.start @ differs > self.min_diversity + 1e-12
+        least = check_share("min_diversity", self.min_diversity)
+        diverse = not course.kept or course.start @ differs > least + TIED
         return diverse and super().accepts(course, candidate)
 
     def update(self, course: Narrowing, last: Round) -> Array | None:

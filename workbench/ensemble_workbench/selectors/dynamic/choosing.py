@@ -1,10 +1,7 @@
 """From competences to a choice of members. Ties go to the earlier member."""
 
-from typing import Any
-
 import numpy as np
 
-from ...core.parts import check_choice
 from ...core.roles import TIED
 from ...kernels.jit import Array
 
@@ -27,7 +24,3 @@ def share_of(n_members: int, share: float, round_up: bool = False) -> int:
     """That share of the pool, and at least one member."""
     count = round(share * n_members, 9)
     return max(1, int(np.ceil(count) if round_up else count))
-
-
-def check_flag(name: str, value: Any) -> None:
-    check_choice(name, value, (False, True))

@@ -10,7 +10,7 @@ from ...core.roles import TIED, best
 from ...core.run import Run
 from ...kernels.jit import Array
 from ...kernels.regions import agreements, deserved_support, matched_means
-from .choosing import check_flag, first
+from .choosing import first
 from .local import LocalSelector, true_support
 from .neighbourhood import Neighbourhood
 
@@ -112,10 +112,6 @@ class MLA(OneBest):
     """
 
     class_conditional: bool = False
-
-    def check_settings(self) -> None:
-        super().check_settings()
-        check_flag("class_conditional", self.class_conditional)
 
     def judge(self, near: Neighbourhood) -> Array:
         if self.class_conditional:

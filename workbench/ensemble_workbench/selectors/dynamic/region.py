@@ -10,7 +10,6 @@ from ...data.memo import Memo
 from ...data.schema import Schema
 from ...kernels.jit import Array
 from ...kernels.neighbours import Index, build_index
-from .choosing import check_flag
 
 
 @parameters
@@ -52,8 +51,7 @@ class Region(Part):
                 check_count(name, getattr(self, name))
         check_choice("metric", self.metric, ("euclidean", "manhattan", "mahalanobis"))
         check_choice("space", self.space, (None, "features", "profiles"))
-        for name in ("standardise", "balanced", "frienemy"):
-            check_flag(name, getattr(self, name))
+        self.check_flags()
         if self.hardness is not None:
             check_share("hardness", self.hardness)
 

@@ -4,17 +4,19 @@ from typing import Any
 
 import numpy as np
 from sklearn import metrics
+from sklearn.base import clone
 
 from ...core.clustering import k_means
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import Part, check_choice, check_count, check_share, parameters
 from ...core.roles import DynamicSelector, Pool
+from ...core.routing import weight_params
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import seeded
 from ...kernels.jit import Array
 from ...kernels.neighbours import build_index
-from .choosing import check_flag, share_of, top
+from .choosing import share_of, top
 from .local import LocalSelector, voting_pool
 from .neighbourhood import Neighbourhood
 
@@ -37,7 +39,6 @@ class Teams(Part):
                 f"{self.diverse} cannot exceed accurate={self.accurate}."
             )
         check_choice("measure", self.measure, MEASURES)
-        check_flag("more_diverse", self.more_diverse)
 
     def teams(self, accuracy: Array, hits: Array, weight: Array) -> Array:
         """Sets by members, from `hits` of sets by rows by members."""
@@ -104,7 +105,6 @@ class DESClustering(Teams, DynamicSelector):
     def check(self, sample: Sample) -> None:
         self.check_settings()
         check_count("n_clusters", self.n_clusters)
-        check_flag("standardise", self.standardise)
         if self.clusterer is not None and not hasattr(self.clusterer, "fit_predict"):
             raise TypeError(f"clusterer must be a scikit-learn clusterer, not {self.clusterer!r}.")
         if self.performance is not None and not callable(self._metric()):
@@ -123,7 +123,9 @@ class DESClustering(Teams, DynamicSelector):
         if self.clusterer is None:
             labels, _ = k_means(points, self.n_clusters, run, sample.weight)
         else:
-            labels = seeded(self.clusterer, run.seed).fit_predict(points)
+            clusterer = clone(seeded(self.clusterer, run.seed), safe=False)
+            keys = weight_params(clusterer) if sample.is_weighted else []
+            labels = clusterer.fit_predict(points, **dict.fromkeys(keys, sample.weight))
         groups = [labels == label for label in np.unique(labels)]
         filled = self.scale_.fill(sample.rows.matrix)
         self.centres_ = np.array([np.average(filled[g], 0, sample.weight[g]) for g in groups])

@@ -8,7 +8,6 @@ from ...combiners import SumRule
 from ...core.parts import parameters
 from ...core.roles import TIED, Combiner
 from ...kernels.jit import Array
-from .choosing import check_flag
 from .local import LocalSelector
 from .neighbourhood import Neighbourhood
 
@@ -21,7 +20,6 @@ class OverThreshold(LocalSelector):
     weighted: bool = False
 
     def check_settings(self) -> None:
-        check_flag("weighted", self.weighted)
         is_number = isinstance(self.threshold, Real) and np.isfinite(float(self.threshold))
         if not is_number and self.threshold != "chance":
             raise ValueError(f"threshold must be a number or 'chance', not {self.threshold!r}.")

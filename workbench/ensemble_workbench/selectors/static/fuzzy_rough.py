@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_count, check_share, parameters
+from ...core.parts import check_count, check_share, parameters
 from ...core.roles import TIED
 from ...core.run import Run
 from ...core.sample import Sample
@@ -42,7 +42,6 @@ class FuzzyRoughSelection(Search):
     n_iter: int = 1000
 
     def check(self, sample: Sample) -> None:
-        check_choice("soft", self.soft, (False, True))
         if self.soft:
             require_rows(len(sample), MOST_SOFT_ROWS, "Fuzzy-rough selection with soft=True")
 

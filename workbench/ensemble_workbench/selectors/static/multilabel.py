@@ -15,7 +15,7 @@ from ...core.roles import Pool
 from ...core.routing import fit_params, weight_params
 from ...core.run import Run, checkpoint
 from ...core.sample import Sample
-from ...core.splits import inner_folds
+from ...core.splits import inner_folds, with_time_order
 from ...core.training import seeded
 from ...data.rows import Rows
 from ...kernels.jit import Array
@@ -70,9 +70,8 @@ class Together:
         assert isinstance(pool, Mixed)
         named, held, rest = pool.named(), sample, sample
         if pool.learner_names():
-            unlabelled = replace(sample, y=np.zeros(len(sample), np.int32))
-            # The base class's step notes time order; the mixed pool's own would look for classes.
-            unlabelled = Pool.prepare(pool, unlabelled)
+            blank = np.zeros(len(sample), np.int32)
+            unlabelled = with_time_order(replace(sample, y=blank), pool.cv)
             train, test = inner_folds(unlabelled, pool.cv, run.branch("split").seed)[-1]
             rest, held = sample.take(train), sample.take(test)
         estimators = run.map(lambda name: _trained(named[name], rest, run, name), list(named))

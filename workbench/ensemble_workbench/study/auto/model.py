@@ -13,6 +13,7 @@ from ...core.parts import check_count, check_number, parameters
 from ...core.roles import Combiner
 from ...core.run import Run
 from ...core.sample import Sample
+from ...core.splits import with_time_order
 from ...data.rows import Rows
 from ...ensemble import Ensemble
 from ...kernels.jit import Array
@@ -52,7 +53,7 @@ class Auto(Classifier):
     weights_are_copies = False
 
     def _prepare(self, sample: Sample) -> Sample:
-        return Mixed(cv=self.cv).prepare(sample)
+        return with_time_order(sample, self.cv)
 
     def _fit(self, sample: Sample) -> None:
         start, budget = monotonic(), check_number("time_budget", self.time_budget, positive=True)
