@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -60,3 +61,22 @@ def test_charts_show_before_it_is_run_and_nothing_went_wrong(path):
 def test_its_links_lead_somewhere(path):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", source(path, "markdown"))
     assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+@EACH
+def test_it_is_a_whole_lesson(path):
+    prose = source(path, "markdown")
+    assert {"Try it", "What we found", "References"} <= set(re.findall(r"^## (.+)", prose, re.M))
+    assert re.search(r"\$.+\$", prose), "no formula"
+    assert "Workbench(" in source(path, "code")
+
+
+@EACH
+def test_every_cell_was_run_in_order(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+
+
+def test_each_leads_to_the_next():
+    for path, following in pairwise(NOTEBOOKS):
+        assert f"]({following.name})" in source(path, "markdown")
