@@ -6,10 +6,10 @@ from sklearn.base import clone
 
 from ensemble_workbench import learners
 from ensemble_workbench.catalogue import FAMILIES, Entry, entries, make
+from ensemble_workbench.catalogue.entries import role_of
 from ensemble_workbench.catalogue.make import spell_out
 from ensemble_workbench.catalogue.settings import Setting, settings_of
 from ensemble_workbench.core.parts import signature
-from ensemble_workbench.core.roles import Combiner, Pool, Selector
 from ensemble_workbench.core.training import check_learner
 from ensemble_workbench.data.hints import did_you_mean
 
@@ -43,8 +43,7 @@ class Menu:
     def add(self, name: str, method: Any) -> None:
         if not isinstance(name, str) or name in self.catalogue or name in PLAIN_LEARNERS:
             raise ValueError(f"The name must be text that no built-in method has, not {name!r}.")
-        roles = {"pool": Pool, "selector": Selector, "combiner": Combiner}
-        role = next((role for role, base in roles.items() if isinstance(method, base)), "learner")
+        role = role_of(type(method)) or "learner"
         if role == "learner":
             check_learner(method, f"Method {name!r}")
         self.own[name], self._roles[name] = clone(method), role

@@ -54,16 +54,17 @@ class Entry:
     @property
     def role(self) -> str:
         recipe = load(self.recipe)
-        roles = {"pool": Pool, "selector": Selector, "combiner": Combiner}
-        is_class = isinstance(recipe, type)
-        return next(
-            (role for role, base in roles.items() if is_class and issubclass(recipe, base)), "whole"
-        )
+        return (role_of(recipe) if isinstance(recipe, type) else None) or "whole"
 
     @property
     def takes_pool(self) -> bool:
         recipe = load(self.recipe)
         return isinstance(recipe, type) and issubclass(recipe, Selector | Combiner | Pooled)
+
+
+def role_of(cls: type) -> str | None:
+    roles = {"pool": Pool, "selector": Selector, "combiner": Combiner}
+    return next((role for role, base in roles.items() if issubclass(cls, base)), None)
 
 
 def load(path: str) -> Any:

@@ -132,7 +132,7 @@ class CBCA(Pooled):
         features = np.sort(np.argsort(-_information(sample).round(12), kind="stable")[:wanted])
         measured = features if self.centroid_features == "selected" else np.arange(X.shape[1])
         described = Described(votes, self.feature_weight * X[:, features], weight, n_classes)
-        predicted = vote_totals(votes, n_classes, np.ones((1, votes.shape[1])))
+        predicted = vote_totals(votes, n_classes)
 
         models = []
         for count in counts:
@@ -182,9 +182,8 @@ class CBCA(Pooled):
     def centroids_(self) -> pd.DataFrame:
         """Clusters by features, in the features' own units."""
         scale, measured = self.model_.scale, self.model_.measured
-        spread = np.divide(1, scale.factor, out=np.zeros_like(scale.factor), where=scale.factor > 0)
         return pd.DataFrame(
-            self.model_.index.points * spread[measured] + scale.mean[measured],
+            self.model_.index.points * scale.spread[measured] + scale.mean[measured],
             index=self.clusters_.index,
             columns=np.array(self.schema_.matrix_names)[measured],
         )

@@ -25,8 +25,7 @@ class Described:
         votes, self.features = votes[first], np.ascontiguousarray(features[first])
         self.same, self.weight, self.n_classes = same, np.bincount(same, weight), n_classes
         self.labels = np.array(votes.T, np.uint16, order="C")
-        everyone = np.ones((1, votes.shape[1]))
-        self.usual = vote_totals(votes, n_classes, everyone).argmax(axis=1)
+        self.usual = vote_totals(votes, n_classes).argmax(axis=1)
         rows, members = np.nonzero(votes != self.usual[:, None])
         self.starts = rows.searchsorted(np.arange(len(votes) + 1))
         self.dissent = np.column_stack([members, votes[rows, members]]).astype(np.uint32)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.members import Members
-from ..core.outputs import HeldOut, Outputs, weighted_totals
+from ..core.outputs import HeldOut, Outputs, vote_totals
 from ..core.parts import check_count, check_number, parameters
 from ..core.roles import Pool, Stacker
 from ..core.roles.combiner import normalised
@@ -77,9 +77,8 @@ class EBoost(Stacker, Evidential):
 
     def _evidence(self, outputs: Outputs) -> Array:
         """Rows by classes. Under Dempster's rule, these weights of evidence add up."""
-        nothing = np.empty((0, len(self.classes_)))
-        pieces = self._pieces(outputs)
-        return np.sum([weighted_totals(c, nothing, outputs.lines(w)) for c, w in pieces], axis=0)
+        pieces, n_classes = self._pieces(outputs), len(self.classes_)
+        return np.sum([vote_totals(c, n_classes, outputs.lines(w)) for c, w in pieces], axis=0)
 
     def fuse(self, outputs: Outputs, weights: Array | None) -> Array:
         return _masses(self._evidence(outputs))

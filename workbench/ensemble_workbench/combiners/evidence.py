@@ -17,10 +17,10 @@ from ..core.roles import Combiner, Stacker
 from ..core.roles.combiner import normalised
 from ..core.run import Run
 from ..core.sample import Sample
+from ..data.blocks import cache_blocks
 from ..data.limits import TooLargeError, require_memory
 from ..kernels.evidence import fold_sets, fold_triplets, fold_yager, log_products
 from ..kernels.jit import Array
-from .least_squares import blocks
 from .linear import member_index
 from .scores import favouring, inverse, log, tied
 from .weighted import per_member
@@ -236,7 +236,7 @@ class OverAllSets(Discounted):
                 outputs.proba[rows], trust[rows] if len(trust) > 1 else trust, self.always_unite
             )[0][1:].T
             @ shares
-            for rows in blocks(outputs.n_rows, len(shares))
+            for rows in cache_blocks(outputs.n_rows, len(shares))
         ]
         return tied(np.concatenate(parts))
 

@@ -1,7 +1,6 @@
 """Least squares from sums of products, which one pass over the rows gives and folds can share."""
 
 from collections.abc import Callable
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy.optimize import nnls
 
 from ..core.outputs import HeldOut
 from ..core.run import checkpoint
+from ..data.blocks import cache_blocks
 from ..data.limits import require_memory
 from ..kernels.jit import Array
 
@@ -17,7 +17,6 @@ from ..kernels.jit import Array
 # coefficients, which then meet the larger outputs of the refitted members.
 LEAST_SPREAD = 1e-4
 WIDE = 400  # inputs; past this, finding each direction costs more than all the rest
-BLOCK_CELLS = 1 << 19
 
 
 class Problem(NamedTuple):
@@ -65,18 +64,12 @@ class Problem(NamedTuple):
         return coef
 
 
-def blocks(n_rows: int, *row_shape: int) -> list[slice]:
-    """Rows in pieces that stay in the processor's cache."""
-    size = max(256, BLOCK_CELLS // max(prod(row_shape), 1))
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
-
-
 def class_sums(held: HeldOut, rows: Array) -> Array:
     """For each class c, the sums of products of the members' p(c), [y = c] and 1."""
     _, n_members, n_classes = held.shape
     require_memory(80 * n_classes * n_members**2, "These regressions", "Use fewer members.")
     sums = np.zeros((n_classes, n_members + 2, n_members + 2))
-    for part in blocks(len(rows), n_members, n_classes):
+    for part in cache_blocks(len(rows), n_members * n_classes):
         own = rows[part]
         table = np.ones((n_classes, len(own), n_members + 2))
         table[:, :, :-2] = held.proba[own].transpose(2, 0, 1)
@@ -94,7 +87,7 @@ def joint_sums(held: HeldOut, inputs: Callable[[Array], Array]) -> Array:
     width = inputs(held.proba_block(slice(1))).size + truth.shape[1]
     require_memory(48 * width**2, f"A regression on {width:,} inputs", "Use fewer, or StackingC.")
     sums = np.zeros((width, width))
-    for rows in blocks(held.n_rows, min(width, 256)):
+    for rows in cache_blocks(held.n_rows, min(width, 256)):
         checkpoint()
         y = held.sample.y[rows]
         table = np.hstack([inputs(held.proba_block(rows)).reshape(len(y), -1), truth[y]])

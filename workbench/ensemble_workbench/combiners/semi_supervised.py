@@ -60,8 +60,7 @@ class SemiSupervisedCBCA(CBCA):
             return super()._record(pool, sample, run)
         rows, weight = self._rest
         members, held = pool.fit_held_out(sample, run)
-        size = members.block_size
-        votes = [members.outputs(rows.block(at, size)).votes for at in range(0, len(rows), size)]
+        votes = [members.outputs(block).votes for block in rows.blocks(members.block_size)]
         return held, Unlabelled(np.vstack(votes), rows.matrix, weight)
 
 

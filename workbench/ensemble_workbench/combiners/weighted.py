@@ -13,8 +13,8 @@ from ..core.roles import Combiner
 from ..core.roles.combiner import normalised
 from ..core.run import Run
 from ..core.sample import Sample
+from ..data.blocks import cache_blocks
 from ..kernels.jit import Array
-from .least_squares import blocks
 from .linear import ByMember
 from .scores import tied, within
 from .vote import TieBreaking
@@ -125,7 +125,7 @@ class OptimalWeights(ByMember):
 def _residuals(held: HeldOut) -> Iterator[tuple[Array, Array]]:
     """In blocks of rows: p_t(c) - [y = c], and each row's share of the weight."""
     share, truth = held.sample.weight / held.sample.weight.sum(), np.eye(len(held.classes))
-    for rows in blocks(*held.shape):
+    for rows in cache_blocks(held.n_rows, len(held.names) * len(held.classes)):
         yield held.proba_block(rows) - truth[held.sample.y[rows], None], share[rows]
 
 

@@ -10,7 +10,6 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils import get_tags
 
@@ -23,7 +22,7 @@ from ..kernels.jit import Array
 from .classifier import Classifier
 from .leave_out import other_rows
 from .outputs import vote_totals
-from .routing import fit_params, label_params, nested, split_params, weight_params
+from .routing import fit_params, label_params, last_step, nested, split_params, weight_params
 from .run import Run
 from .sample import Sample
 
@@ -73,7 +72,7 @@ class Guest:
                 continue
             known = np.asarray(getattr(estimator, "classes_", np.unique(y)))
             places = present[known.astype(int)] if coded else find(known, sample.classes, name)
-            remembers = isinstance(_last_step(estimator), KNeighborsClassifier)
+            remembers = isinstance(last_step(estimator), KNeighborsClassifier)
             return cls(
                 estimator, sample.rows.schema, sample.scale, sample.classes, known, places, form,
                 trained_on=np.array([sample.units, sample.y]) if remembers else None,
@@ -122,7 +121,7 @@ class Guest:
 
     def training_votes(self, sample: Sample) -> Array:
         """Votes on the rows it was fitted to. Among neighbours, a row itself does not count."""
-        rule = _last_step(self.estimator)
+        rule = last_step(self.estimator)
         # A pipeline that resamples leaves no way to tell which stored point is which row.
         if self.trained_on is None or rule.n_samples_fit_ != self.trained_on.shape[1]:
             return self.votes_of(sample.rows)
@@ -196,17 +195,13 @@ def find(labels: Array, classes: Array, name: str) -> Array:
     return places
 
 
-def _last_step(estimator: Any) -> Any:
-    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
-
-
 def _forms(learner: Any, rows: Rows) -> list[Form]:
     picks_columns = any(isinstance(part, ColumnTransformer) for part in nested(learner))
     if picks_columns and not rows.schema.plain:
         return ["table"]  # in the matrix, the positions it picks would be other columns
     if not np.isnan(rows.matrix).any():
         return ["table", "matrix"]
-    last = _last_step(learner)
+    last = last_step(learner)
     takes_gaps = hasattr(last, "__sklearn_tags__") and get_tags(last).input_tags.allow_nan
     return ["table", "matrix", "filled"] if takes_gaps else ["table", "filled"]
 

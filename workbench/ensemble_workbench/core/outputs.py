@@ -282,7 +282,8 @@ class HeldOut(Outputs):
         return self.sample.weight @ self.hits / self.sample.weight.sum()
 
 
-def vote_totals(votes: Array, n_classes: int, lines: Array) -> Array:
+def vote_totals(votes: Array, n_classes: int, lines: Array | None = None) -> Array:
+    lines = np.ones((1, votes.shape[1])) if lines is None else lines
     return weighted_totals(votes, np.empty((0, n_classes)), lines)
 
 

@@ -28,12 +28,16 @@ def named(estimator: Any, param: str) -> dict[str, Any]:
     return {k: v for k, v in settings(estimator).items() if k.rpartition("__")[2] == param}
 
 
+def last_step(estimator: Any) -> Any:
+    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+
+
 def weight_params(estimator: Any) -> list[str]:
     """The `fit` keywords that carry row weights; none if the classifier itself takes none."""
     if isinstance(estimator, SEARCHES):
         return weight_params(estimator.estimator)
     if isinstance(estimator, Pipeline):
-        steps = [(name, step) for name, step in estimator.steps if hasattr(step, "fit")]
+        steps = _steps(estimator)
         if not weight_params(steps[-1][1]):
             return []
         return [f"{name}__{key}" for name, step in steps for key in weight_params(step)]
@@ -42,8 +46,7 @@ def weight_params(estimator: Any) -> list[str]:
 
 def group_params(estimator: Any) -> list[str]:
     if isinstance(estimator, Pipeline):
-        steps = [(name, step) for name, step in estimator.steps if hasattr(step, "fit")]
-        return [f"{name}__{key}" for name, step in steps for key in group_params(step)]
+        return [f"{name}__{key}" for name, step in _steps(estimator) for key in group_params(step)]
     if isinstance(estimator, SEARCHES):
         routing = getattr(estimator.cv, "get_metadata_routing", None)
         return list(routing().consumes("split", ["groups"])) if routing else []
@@ -89,3 +92,7 @@ def label_params(estimator: Any, classes: Array, present: Array) -> dict[str, An
         for key, value in named(estimator, "class_weight").items()
         if isinstance(value, dict)
     }
+
+
+def _steps(pipeline: Any) -> list[tuple[str, Any]]:
+    return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]

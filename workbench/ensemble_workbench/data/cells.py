@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .columns import BLANK_NUMBERS, FEW_VALUES, MISSING_MARKS
+from .columns import BLANK_NUMBERS, FEW_VALUES, MISSING_MARKS, nearly_all
 
 T = TypeVar("T")
 
@@ -108,12 +108,10 @@ class Cells:
         self.bare = _bare(self.values)
         self.fits = {point: self.bare.str.fullmatch(pattern) for point, pattern in NUMBER.items()}
         most, n = max(fits.sum() for fits in self.fits.values()), len(self.values)
-        # A few strays do not make a column text; they are reported when it is used.
-        enough = 0.9 * n if n > FEW_VALUES else max(n - 1, 0)
-        self.points = {point for point, fits in self.fits.items() if fits.sum() == most > enough}
-
+        leaders = {point for point, fits in self.fits.items() if fits.sum() == most}
+        self.points = leaders if nearly_all(most, n) else set()
         dated = self.values.str.fullmatch(DATE, case=False)
-        self.is_date = not self.points and dated.sum() > enough
+        self.is_date = not self.points and nearly_all(dated.sum(), n)
         self.strays = self.values[~dated & self.is_date]
         self.values = self.values.drop(self.strays.index)
         self.orders, self.day_month = {True, False}, self.values.iloc[:0]

@@ -100,6 +100,14 @@ def is_number(dtype: Any) -> bool:
     return bool(dtype.kind in "biuf")
 
 
+def nearly_all(n_fitting: int, n_values: int) -> bool:
+    """Whether so many of a column's distinct values make it one of numbers, or of dates.
+
+    A few strays among many do not make it text; they are reported when it is used.
+    """
+    return bool(n_fitting > (0.9 * n_values if n_values > FEW_VALUES else max(n_values - 1, 0)))
+
+
 def learn_column(values: pd.Series) -> Column:
     """Decide how to encode a column. Labels play no part in it."""
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -118,11 +126,10 @@ def learn_column(values: pd.Series) -> Column:
         return NUMBER
     codes, texts = _distinct(values)
     written = pd.Series([text for text in texts if not _is_blank(text)], dtype=object)
-    if len(written) > FEW_VALUES and pd.to_numeric(written, errors="coerce").notna().mean() > 0.9:
+    n = len(written)
+    if n > FEW_VALUES and nearly_all(pd.to_numeric(written, errors="coerce").count(), n):
         return NUMBER
-    if len(written) and written.str.fullmatch(_ISO_DATE).mean() > (
-        0.9 if len(written) > FEW_VALUES else 0.999
-    ):
+    if n and nearly_all(written.str.fullmatch(_ISO_DATE).sum(), n):
         return Column("date")
     return _category(codes, texts)
 

@@ -1,6 +1,6 @@
 """Some rows of a table, in each form that a learner may want."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -104,3 +104,6 @@ class Rows:
             return self
         rows = np.arange(start, min(start + size, len(self)))
         return self.memo.get(lambda: ("block", start, size), lambda: self.take(rows))
+
+    def blocks(self, size: int) -> Iterator["Rows"]:
+        return (self.block(start, size) for start in range(0, len(self), size))

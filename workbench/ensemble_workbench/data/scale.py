@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kernels.jit import Array
+from .blocks import blocks
 from .rows import Rows
 
 BLOCK_CELLS = 1 << 22
@@ -18,13 +19,8 @@ class Scale:
     @classmethod
     def learn(cls, rows: Rows, weight: Array) -> "Scale":
         """Weighted statistics of the values that are present."""
-        n_columns = rows.matrix.shape[1]
-        width = max(1, BLOCK_CELLS // len(rows))
-        parts = [
-            _moments(rows.matrix[:, at : at + width], weight)
-            for at in range(0, n_columns or 1, width)
-        ]
-        mean, spread = np.hstack(parts)
+        parts = blocks(rows.matrix.shape[1] or 1, len(rows), BLOCK_CELLS)
+        mean, spread = np.hstack([_moments(rows.matrix[:, some], weight) for some in parts])
         varies = spread > 1e-12 * np.abs(mean)
         factor = np.divide(1, spread, out=np.zeros_like(mean), where=varies)
         # Scaling the mark of a rare category would let it outweigh every other column.

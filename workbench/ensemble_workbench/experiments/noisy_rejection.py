@@ -1,20 +1,18 @@
 """Reject curves of models that learnt from few rows with many wrong labels."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from ..analysis.reject import reject_curve
-from ..core.damage import damage
 from ..core.parts import check_count
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
 from ..core.threads import one_blas_thread
 from ..core.training import train
 from ..study.entrants import as_models
+from .refitting import damaged, with_test_third
 
 FEWEST_DECIDED = 30  # an accuracy on fewer decisions is not shown
 
@@ -38,11 +36,10 @@ def counts(
     models, sample, parts = as_models(methods), Sample.of(X, y), {}
     for draw in range(check_count("n_draws", n_draws)):
         run = Run.of(random_state).branch(draw)
-        source, test = map(sample.take, make_folds(3, sample.y, seed=run.branch("test").seed)[0])
-        kept, labels = damage(source.y, noise=noise, deletion=deletion, random_state=run.seed)
-        damaged = replace(source.take(kept), y=labels)
+        source, test = with_test_third(sample, run)
+        rows = damaged(source, noise, deletion, run)
         for name, model in models.items():
-            proba = train(model, damaged, run, reseed=True).proba_of(test.rows)
+            proba = train(model, rows, run, reseed=True).proba_of(test.rows)
             curve = reject_curve(proba, test.labels, sample.classes, thresholds=101)
             right = (curve["decided"] * curve["accuracy"]).fillna(0).round().astype(int)
             parts[name, draw] = curve[["decided"]].assign(right=right)

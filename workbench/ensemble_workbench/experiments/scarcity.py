@@ -1,7 +1,6 @@
 """What happens to ensembles when training rows are few, or their labels are wrong."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,18 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import q_statistic
-from ..core.damage import damage, stratified
+from ..core.damage import stratified
 from ..core.parts import check_count
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
 from ..core.threads import one_blas_thread
 from ..core.training import train
 from ..ensemble import Ensemble
 from ..learners import NearestMean
 from ..pools import AdaBoost, Bagging
 from ..study.entrants import as_models
-from .refitting import as_learner, votes
+from .refitting import as_learner, damaged, votes, with_test_third
 
 
 @one_blas_thread()
@@ -44,16 +42,15 @@ def noise_study(
     def trial(level: tuple[int, float, float]) -> list[dict[str, Any]]:
         repeat, flipped, deleted = level
         own = run.branch(repeat)
-        source, test = _split(sample, own)
-        kept, labels = damage(source.y, noise=flipped, deletion=deleted, random_state=own.seed)
-        damaged = replace(source.take(kept), y=labels)
+        source, test = with_test_third(sample, own)
+        rows = damaged(source, flipped, deleted, own)
         facts = {"repeat": repeat, "noise": flipped, "deletion": deleted}
         return [
             facts
             | {
                 "method": name,
-                "rows": len(kept),
-                "accuracy": (votes(model, damaged, test.rows, own) == test.y).mean(),
+                "rows": len(rows),
+                "accuracy": (votes(model, rows, test.rows, own) == test.y).mean(),
             }
             for name, model in models.items()
         ]
@@ -83,7 +80,7 @@ def sample_size_study(
     """
     learner = NearestMean() if learner is None else as_learner(learner)
     run = Run.of(random_state, n_jobs)
-    source, test = _split(Sample.of(X, y), run)
+    source, test = with_test_third(Sample.of(X, y), run)
     if sizes is None:
         least = min(max(source.rows.matrix.shape[1], 2 * len(source.classes)), len(source))
         sizes = np.unique(np.geomspace(least, len(source), 6).round().astype(int)).tolist()
@@ -110,8 +107,3 @@ def sample_size_study(
 
     levels = list(product(sizes, range(check_count("n_repeats", n_repeats))))
     return pd.DataFrame([line for lines in run.map(trial, levels) for line in lines])
-
-
-def _split(sample: Sample, run: Run) -> tuple[Sample, Sample]:
-    source, test = make_folds(3, sample.y, seed=run.branch("test").seed)[0]
-    return sample.take(source), sample.take(test)

@@ -14,7 +14,7 @@ from ..core.sample import Sample
 from ..core.splits import make_folds
 from ..core.threads import one_blas_thread
 from ..kernels.jit import Array
-from .unseen import record
+from .refitting import record
 
 
 @one_blas_thread()

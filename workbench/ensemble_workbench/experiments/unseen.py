@@ -9,10 +9,7 @@ from ..core.run import Run
 from ..core.sample import Sample
 from ..core.splits import make_folds
 from ..core.threads import one_blas_thread
-from ..core.training import train
-from ..ensemble import Ensemble
-from ..kernels.jit import Array
-from .refitting import as_learner
+from .refitting import record
 
 
 @one_blas_thread()
@@ -36,12 +33,3 @@ def unseen_outputs(
     if len({len(part.names) for part in parts}) > 1:
         raise ValueError("This method keeps another number of members in each fold.")
     return HeldOut.join(parts, np.concatenate([test for _, test in folds]).argsort(), sample)
-
-
-def record(method: Any, sample: Sample, rows: Array, test: Array, run: Run) -> HeldOut:
-    """Train on some rows of the sample, and keep what the members say about others."""
-    model = train(as_learner(method), sample.take(rows), run, reseed=True)
-    if not isinstance(model, Ensemble):
-        raise TypeError(f"method must be an Ensemble or the id of one, not {method!r}.")
-    asked = sample.take(test)
-    return HeldOut.join([model.members_.outputs(asked.rows)], np.arange(len(test)), asked)

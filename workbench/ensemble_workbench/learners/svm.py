@@ -10,6 +10,7 @@ from ..core.classifier import Classifier
 from ..core.parts import check_number, parameters
 from ..core.run import Run, checkpoint
 from ..core.sample import Sample
+from ..data.blocks import blocks
 from ..data.limits import require_memory
 from ..data.rows import Rows
 from ..kernels.hinge import fit_hinge
@@ -85,7 +86,7 @@ class SVM(Classifier):
         whiten = solve_triangular(factor[:rank, :rank], np.eye(rank))
         features = np.ones((len(X), rank + 1), np.float32)
         single = [array.astype(np.float32) for array in (X, self.vectors_, whiten)]
-        for block in _blocks(len(X), 4 * rank):
+        for block in blocks(len(X), 4 * rank, BLOCK_CELLS):
             features[block, :-1] = self._kernel(single[0][block], single[1]) @ single[2]
         of_class, solutions = [np.flatnonzero(y == c) for c in range(n_classes)], []
         for i, j in combinations(range(n_classes), 2):
@@ -104,7 +105,7 @@ class SVM(Classifier):
     def proba_of(self, rows: Rows) -> Array:
         (first, second), n = self._pairs(), len(self.present_)
         proba = np.zeros((len(rows), len(self.classes_)))
-        for block in _blocks(len(rows), max(len(self.vectors_), n * n)):
+        for block in blocks(len(rows), max(len(self.vectors_), n * n), BLOCK_CELLS):
             values = self.decision_values(Rows.of_matrix(rows.matrix[block]))
             odds = np.exp((SLOPE * values).clip(-100, 100))
             against = np.zeros((len(odds), n, n))
@@ -120,8 +121,3 @@ class SVM(Classifier):
         exponent -= self.gamma_ * np.einsum("ij,ij->i", A, A)[:, None]
         exponent -= self.gamma_ * np.einsum("ij,ij->i", B, B)
         return np.exp(exponent.clip(-60, 0, out=exponent), out=exponent)  # denormals are slow
-
-
-def _blocks(n_rows: int, width: int) -> list[slice]:
-    size = max(1, BLOCK_CELLS // width)
-    return [slice(start, start + size) for start in range(0, n_rows, size)]

@@ -1,7 +1,7 @@
 """What `compare` returns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any, Self
@@ -78,23 +78,6 @@ class Comparison(Exportable):
         """Each method against the best single member of its pool, chosen inside the fold."""
         rivals = ((name, self.entrants[name].best_member) for name in self._finished)
         return self._tests([(name, rival) for name, rival in rivals if rival])
-
-    def renamed(self, names: Mapping[str, str]) -> Self:
-        """The same results, with other names for some methods."""
-
-        def new(name: Any) -> Any:
-            return names.get(name, name)
-
-        entrants = [
-            replace(one, name=new(one.name), best_member=new(one.best_member))
-            for one in self.entrants.values()
-        ]
-        return replace(
-            self,
-            entrants={one.name: one for one in entrants},
-            trials={new(name): trials for name, trials in self.trials.items()},
-            settings={new(name): values for name, values in self.settings.items()},
-        )
 
     def chance(self, first: str, second: str) -> float:
         """The chance that the first truly scores higher than the second. Yardsticks count too."""

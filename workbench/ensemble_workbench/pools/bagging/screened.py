@@ -109,10 +109,7 @@ class SBCB(Screening):
 
 def _wrong(members: Members, sample: Sample) -> Array:
     """Rows by members."""
-    size = members.block_size
-    votes = [
-        members.outputs(sample.rows.block(at, size)).votes for at in range(0, len(sample), size)
-    ]
+    votes = [members.outputs(block).votes for block in sample.rows.blocks(members.block_size)]
     return np.concatenate(votes) != sample.y[:, None]
 
 

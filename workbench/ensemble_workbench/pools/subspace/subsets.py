@@ -40,14 +40,15 @@ class RandomSubspace(WithLearner, Randomised):
     made = "subspace"
 
     def member(self, learner: Any, sample: Sample, run: Run) -> Member:
-        n = len(sample.rows.schema.features)
-        wanted = ceil(n / 2) if self.n_features is None else self.n_features
-        return Viewed.of(learner, Subspace(draw_features(sample, wanted, run)), sample, run)
+        view = Subspace(draw_features(sample, self.n_features, run))
+        return Viewed.of(learner, view, sample, run)
 
 
 def draw_features(sample: Sample, wanted: Any, run: Run) -> Array:
+    """`wanted` is a count, a share, "sqrt" or "log2"; None for half of them, rounded up."""
     sample.rows.schema.require_columns()
     features = sample.rows.schema.features
+    wanted = ceil(len(features) / 2) if wanted is None else wanted
     size = n_features("n_features", wanted, len(features))
     return np.sort(run.branch("features").generator().choice(features, size, replace=False))
 

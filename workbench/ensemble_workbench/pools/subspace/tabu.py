@@ -62,7 +62,7 @@ class TabuNeighbours(Pool):
             return np.column_stack([one.votes(m)[0] for one, m in zip(voters, masks, strict=True)])
 
         def error(votes: Array) -> float:
-            totals = vote_totals(votes, len(sample.classes), np.ones((1, len(voters))))
+            totals = vote_totals(votes, len(sample.classes))
             return probes.weight @ (totals.argmax(axis=1) != probes.y)
 
         def errors_after(bits: Array, flips: Array) -> Array:

@@ -1,11 +1,11 @@
 """Attribute selection with a diversity measure (Shi & Lv 2008)."""
 
 from dataclasses import dataclass
-from math import ceil
 from typing import ClassVar
 
 import numpy as np
 
+from ...combiners.scores import HAIR
 from ...core.outputs import Outputs
 from ...core.parts import check_count, check_share, parameters
 from ...core.roles import TIED, Combiner, best
@@ -19,11 +19,11 @@ from ...pools.naming import counted, numbered
 from ...pools.resampling import WithLearner
 from ...pools.subspace.subsets import draw_features
 from ...search.trace import Trace
-from .validated import Searched, set_aside
+from .validated import Validated, set_aside
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Admitted(Searched):
+class Admitted(Validated):
     diversity: Array  # each member's from the vote that it joined; NaN for the first
     per_member: ClassVar[tuple[str, ...]] = ("weights", "diversity")
 
@@ -60,7 +60,6 @@ class ASDM(WithLearner):
     def _train(self, sample: Sample, run: Run) -> Admitted:
         check_learner(learner := self.part("learner"), "learner")
         least, most = check_share("min_diversity", self.min_diversity), self.size()
-        half = ceil(len(sample.rows.schema.features) / 2)
         training, held = set_aside(self, sample, run)
         members: list[Member] = []
         refused: set[bytes] = set()  # since the last admission, so not worth fitting again
@@ -70,9 +69,7 @@ class ASDM(WithLearner):
         vote, error = np.full(len(held), -1), np.inf
         for trial in range(check_count("max_trials", self.max_trials)):
             branch = run.branch(trial)
-            features = draw_features(
-                sample, half if self.n_features is None else self.n_features, branch
-            )
+            features = draw_features(sample, self.n_features, branch)
             if features.tobytes() not in refused:
                 member = Viewed.of(learner, Subspace(features), training, branch)
                 proba = member.proba_of(held.rows)
@@ -116,4 +113,4 @@ def settled(tally: Array, blend: Array, size: int) -> Array:
     if size % 2:
         return tally
     winner = np.where(best(tally), blend, -1).argmax(axis=1)
-    return tally * (1 + 1e-9 * (winner[:, None] == np.arange(tally.shape[1])))
+    return tally * (1 + HAIR * (winner[:, None] == np.arange(tally.shape[1])))

@@ -22,13 +22,13 @@ from ...pools.boosting.loop import Course
 from ...pools.naming import distinct_names
 from ...search.genetic import Genes, evolve, mutated
 from .base import record_of
-from .validated import Searched, set_aside
+from .validated import Validated, set_aside
 
 REDRAWN = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Slotted(Searched):
+class Slotted(Validated):
     kinds: Array  # each member's place among the learners
     counts: Array  # members by training rows: how often each row was drawn
     index: Array  # where each training row stands in the table given to `fit`

@@ -78,7 +78,7 @@ class HSM(Pooled):
     def proba_of(self, rows: Rows) -> Array:
         """Rows by labels: the mean score of each label's members."""
         size = max(64, BLOCK_CELLS // int(self.subsets_.sum()))
-        blocks = (self.members_.scores(rows.block(i, size)) for i in range(0, len(rows), size))
+        blocks = map(self.members_.scores, rows.blocks(size))
         return np.vstack([np.column_stack([one.mean(axis=1) for one in part]) for part in blocks])
 
     def labels_from(self, proba: Array) -> Array:

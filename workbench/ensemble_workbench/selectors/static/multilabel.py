@@ -6,13 +6,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 from sklearn.multioutput import MultiOutputClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from ...core.fitted import Fitted
 from ...core.members import Members
 from ...core.roles import Pool
-from ...core.routing import fit_params, weight_params
+from ...core.routing import fit_params, last_step, weight_params
 from ...core.run import Run, checkpoint
 from ...core.sample import Sample
 from ...core.splits import inner_folds, with_time_order
@@ -101,7 +100,7 @@ def has_multilabel_members(pool: Pool) -> bool:
 
 
 def _is_multilabel(learner: Any) -> bool:
-    last = learner[-1] if isinstance(learner, Pipeline) else learner
+    last = last_step(learner)
     if not hasattr(last, "__sklearn_tags__"):
         return False
     tags = get_tags(last)

@@ -23,7 +23,7 @@ from ...pools.naming import name_of
 from ...search.order import lowest, ranked
 from ...search.trace import Trace
 from .base import Search, best_of_each, rated, record_of
-from .vectors import blocks
+from .vectors import proba_blocks
 
 
 def member_scores(held: HeldOut, scoring: Any) -> Array:
@@ -93,7 +93,7 @@ class NBest(Search):
 
     def _reliability(self, held: HeldOut, own_thresholds: Any) -> Array:
         least = np.maximum(check_number("threshold", self.threshold), own_thresholds) - TIED
-        decided = np.concatenate([proba.max(axis=2) >= least for _, proba in blocks(held)])
+        decided = np.concatenate([proba.max(axis=2) >= least for _, proba in proba_blocks(held)])
         weight = held.sample.weight
         return np.nan_to_num(ratio(weight @ (decided & held.hits), weight @ decided))
 

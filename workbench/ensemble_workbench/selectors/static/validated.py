@@ -11,7 +11,7 @@ from ...search.trace import Trace
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Searched(Members):
+class Validated(Members):
     trace_: Trace
 
 

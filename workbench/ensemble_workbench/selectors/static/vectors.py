@@ -7,6 +7,7 @@ import numpy as np
 from ...core.outputs import HeldOut
 from ...core.roles import TIED
 from ...core.run import checkpoint
+from ...data.blocks import blocks
 from ...data.limits import require_memory
 from ...kernels.deviations import deviations
 from ...kernels.jit import Array, read_only
@@ -14,12 +15,10 @@ from ...kernels.jit import Array, read_only
 BLOCK_CELLS = 1 << 17  # 1 MB, which stays in the cache
 
 
-def blocks(held: HeldOut) -> Iterator[tuple[slice, Array]]:
+def proba_blocks(held: HeldOut) -> Iterator[tuple[slice, Array]]:
     """Some rows and their probabilities at a time, so that all are never held at once."""
-    size = max(16, BLOCK_CELLS // (len(held.names) * len(held.classes)))
-    for start in range(0, held.n_rows, size):
+    for rows in blocks(held.n_rows, len(held.names) * len(held.classes), BLOCK_CELLS, least=16):
         checkpoint()
-        rows = slice(start, start + size)
         yield rows, np.ascontiguousarray(held.proba_block(rows))
 
 
@@ -30,7 +29,7 @@ def products(held: HeldOut, from_truth: bool) -> tuple[Array, Array]:
     require_memory(32 * n**2, f"Comparing {n:,} members in pairs", "Use fewer.")
     share = held.sample.weight / held.sample.weight.sum()
     inner, support, one_hot = np.zeros((n, n)), np.zeros(n), np.eye(len(held.classes))
-    for rows, proba in blocks(held):
+    for rows, proba in proba_blocks(held):
         origin = one_hot[y[rows]] if from_truth else proba[:, 0].copy()
         lines = deviations(read_only(proba), origin, np.sqrt(share[rows]))
         inner += lines.T @ lines
