@@ -33,11 +33,10 @@ DESLIB = {
 def deslib(path):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        from deslib.base import BaseDS
-
-        # It calls a private method that scikit-learn has since removed.
-        BaseDS._validate_data = lambda self, *args, **kwargs: validate_data(self, *args, **kwargs)
-        return resolve_name(f"deslib.{path}")
+        peer = resolve_name(f"deslib.{path}")
+    # It calls a private method that scikit-learn has since removed.
+    peer._validate_data = lambda self, *args, **kwargs: validate_data(self, *args, **kwargs)
+    return peer
 
 
 def deslib_model(id, pool, **params):

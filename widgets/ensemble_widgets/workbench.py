@@ -7,20 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import ipywidgets as w
-
 from ensemble_workbench.core.parts import check_choice
 from ensemble_workbench.core.threads import one_blas_thread
 from ensemble_workbench.study.files import write_atomically
 from ensemble_workbench.study.result import Comparison
 
-from .controls.chain import Chain
 from .controls.fields import Send
-from .controls.form import Form
-from .controls.toolbar import Status, Toolbar
-from .draw.canvas import Canvas
 from .draw.closing import close_all
-from .draw.markup import Html
 from .draw.picture import picture
 from .draw.plot import Plot
 from .model import exports
@@ -30,15 +23,15 @@ from .model.experiment import MOST_BYTES, from_json
 from .model.menu import Menu
 from .model.scene import CURRENT, Scene
 from .model.spec import FILE, OWN_DATA, Design, Focus, Spec, vars_of
-from .model.tables import BUNDLED, Tables
+from .model.tables import BUNDLED, starting_point
 from .panels import PANELS
-from .style import stylesheet
+from .screen import Screen, Task
 from .worker import Worker
 
 MOST_UNDONE = 200
 
 
-class Workbench(w.VBox):
+class Workbench(Screen):
     """Build, inspect and compare ensembles by pointing and clicking.
 
     `Workbench()` starts on the vehicle data. `Workbench(X, y)` takes your own table,
@@ -62,30 +55,21 @@ class Workbench(w.VBox):
         **settings: Any,
     ) -> None:
         self._worker, self._menu = Worker(), Menu()
-        super().__init__()
         self._panels = [panels] if isinstance(panels, str) else list(panels)
         for name in self._panels or [""]:
             check_choice("Each panel", name, PANELS)
         for name, method in (own or {}).items():
             self._menu.add(name, method)
-        tables, start = _starting_point(X, y, groups)
+        tables, start = starting_point(X, y, groups)
         self._engine = Engine(tables)
         first = "compare" if "methods" in settings else "pool" if X is None else "data"
         start["panel"] = first if self._panels == list(PANELS) else self._panels[0]
         self._spec = self._checked(Spec().changed(**start | settings))
         self._undone: list[Spec] = []
         self._done: list[Spec] = []
-        self._tasks: list[tuple[Spec, Callable[[Scene], Any]]] = []
+        self._tasks: list[Task] = []
         self.error: Exception | None = None
-
-        self.chain = Chain(self._menu, tables.own is not None, self._changed)
-        titles = {name: PANELS[name].TITLE for name in self._panels}
-        self.toolbar, self.status = Toolbar(titles, self._menu, self._act), Status(self._act)
-        self.form, self.canvas = Form(self._changed).add_class("ew-side"), Canvas(self._act)
-        self._downloads = Html(layout={"display": "none"})
-        main = w.HBox([self.form, self.canvas]).add_class("ew-main")
-        self.children = [stylesheet(), self.chain, self.toolbar, self.status, main, self._downloads]
-        self.add_class("ew")
+        super().__init__(self._menu, self._panels, tables.own is not None, self._changed, self._act)
         self.refresh()
 
     @property
@@ -182,53 +166,15 @@ class Workbench(w.VBox):
         with self._worker.lock:
             self._worker.cancel()
             self.error, spec = None, self._spec
-            self.chain.show(spec)
-            self.toolbar.show(spec.panel, bool(self._done), bool(self._undone))
-            for part in (self.canvas, self.chain.links["score"]):
-                part.add_class("ew-stale")
-            self.status.working(0, "Working…")
+            self._show_waiting(spec, bool(self._done), bool(self._undone))
 
             def work(show: Callable[..., None]) -> None:
                 report = partial(show, self.status.working)
+                scene = Scene(spec, self._menu, self._engine, report, self._act)
                 with one_blas_thread():
-                    self._draw(Scene(spec, self._menu, self._engine, report, self._act), show)
+                    self._draw(scene, self._tasks, show)
 
             self._worker.start(work, self._show_error)
-
-    def _draw(self, scene: Scene, show: Callable[..., None]) -> None:
-        """Each part that can be shown is, and then the first error is raised."""
-        panel, errors = PANELS[scene.spec.panel], []
-
-        def attempt(work: Callable[[], Any]) -> Any:
-            try:
-                return work()
-            except Exception as error:
-                errors.append(error)
-                return None
-
-        attempt(lambda: scene.data)
-        show(self.chain.describe, scene)
-        fields: list[Any] = []
-        attempt(lambda: fields.extend(panel.fields(scene)))  # keeps those before a failure
-        show(self.form.show, fields)
-        if early := getattr(panel, "NEEDS_NO_SCORE", False):
-            show(self._show_blocks, attempt(lambda: panel.blocks(scene)))
-        scored = not errors and attempt(lambda: scene.score) is not None
-        show(self.chain.show_score, scene if scored else None)
-        tasks = self._tasks
-        while tasks:  # one that is interrupted stays, and runs after the next redraw
-            spec, task = tasks[0]
-            attempt(partial(task, replace(scene, spec=spec)))
-            del tasks[0]
-        if not early:
-            show(self._show_blocks, attempt(lambda: panel.blocks(scene)) if scored else None)
-        if errors:
-            raise errors[0]
-        show(self.status.say, panel.HINT)
-
-    def _show_blocks(self, blocks: Any) -> None:
-        self.canvas.show(blocks or [])
-        self.canvas.remove_class("ew-stale")
 
     def _show_error(self, error: Exception) -> None:
         self.error = error
@@ -318,20 +264,6 @@ class Workbench(w.VBox):
         if self.status.is_busy or self.error or not plots:
             return bundle
         return bundle | picture(plots[:4], f"{self._scene().title()}: {self.score:.1%}")
-
-
-def _starting_point(X: Any, y: Any, groups: Any) -> tuple[Tables, dict[str, Any]]:
-    if X is None:
-        return Tables(), {}
-    in_table = isinstance(y, str | int | None)
-    names = {"target": y, "groups": groups} if in_table else {}
-    if in_table and not isinstance(groups, str | int | None):
-        raise TypeError("When the target is a column, groups must name a column too.")
-    if isinstance(X, str | PathLike):
-        if not in_table:
-            raise TypeError("With a file, the second argument names the target column.")
-        return Tables(), {"file": X} | names
-    return Tables(X) if in_table else Tables(X, y, groups), {"data": OWN_DATA} | names
 
 
 def _score_test_part(scene: Scene) -> Final:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
-from scipy.stats import binomtest
 from sklearn.base import clone
 
 from ensemble_workbench.core.damage import damage
@@ -25,13 +24,13 @@ from ensemble_workbench.study.folds import Study
 from ensemble_workbench.study.result import Comparison
 from ensemble_workbench.study.trial import Trial
 
+from .interval import with_interval
 from .spec import Source
 from .tables import Tables
 
 POOLS_KEPT = 3
 USES_OF_A_POOL = 300  # each leaves some outputs behind, so after this many it is trained afresh
 SCORE_BYTES = 100_000_000
-RESAMPLES = 500
 Report = Callable[[float, str], None]
 
 
@@ -141,7 +140,7 @@ class Engine:
             data.part(data.test),
             clone(model).fit(X, labels, groups=groups),
         )
-        figures = _with_interval(source.metric, truth, fitted.predict(asked), units)
+        figures = with_interval(source.metric, truth, fitted.predict(asked), units)
         n_used = int(np.isin(data.test, self._worked.get(self._table(source), ())).sum())
         self._finals[self._key(source, model)] = final = Final(*figures, len(truth), n_used)
         self._looks.setdefault(self._table(source), set()).add(model.identity())
@@ -176,28 +175,3 @@ class Engine:
 def _bytes(trials: tuple[Trial, ...]) -> int:
     held = sum(100_000 + (0 if one.proba is None else 2 * one.proba.nbytes) for one in trials)
     return min(held, SCORE_BYTES // 3)
-
-
-def _with_interval(
-    metric: str, truth: Array, said: Array, groups: Any
-) -> tuple[float, float, float]:
-    """The score and its 95% interval: Wilson's for a plain accuracy, and else the bootstrap's."""
-    if metric == "accuracy" and groups is None:
-        test = binomtest(int((truth == said).sum()), len(truth))
-        return test.statistic, *test.proportion_ci(method="wilson")
-    unit = np.arange(len(truth)) if groups is None else pd.factorize(groups)[0]
-    true, guess = pd.factorize(np.r_[truth, said])[0].reshape(2, -1)
-    n_classes = max(true.max(), guess.max()) + 1
-
-    def score(weight: Array) -> float:
-        parts = (true, weight * (true == guess)), (true, weight), (guess, weight)
-        right, has, named = (np.bincount(c, w, n_classes) for c, w in parts)
-        if metric == "accuracy":
-            return right.sum() / has.sum()
-        total = has if metric == "balanced_accuracy" else (has + named) / 2
-        return (right[total > 0] / total[total > 0]).mean()
-
-    generator, n = np.random.default_rng(0), unit.max() + 1
-    draws = (np.bincount(generator.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
-    low, high = np.quantile([score(counts[unit]) for counts in draws], [0.025, 0.975])
-    return score(np.ones(len(truth))), low, high

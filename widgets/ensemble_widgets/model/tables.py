@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -101,3 +102,18 @@ class Tables:
         facts = ew.list_datasets().loc[source.data]
         loaded = ew.load_dataset(source.data, return_groups=True, jitter=source.jitter)
         return *loaded, f"{facts['about']}. Source: {facts['credit']}."
+
+
+def starting_point(X: Any, y: Any, groups: Any) -> tuple[Tables, dict[str, Any]]:
+    """From the arguments of `Workbench`: its tables, and the settings that name one of them."""
+    if X is None:
+        return Tables(), {}
+    in_table = isinstance(y, str | int | None)
+    names = {"target": y, "groups": groups} if in_table else {}
+    if in_table and not isinstance(groups, str | int | None):
+        raise TypeError("When the target is a column, groups must name a column too.")
+    if isinstance(X, str | PathLike):
+        if not in_table:
+            raise TypeError("With a file, the second argument names the target column.")
+        return Tables(), {"file": X} | names
+    return Tables(X) if in_table else Tables(X, y, groups), {"data": OWN_DATA} | names

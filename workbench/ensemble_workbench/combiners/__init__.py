@@ -5,8 +5,6 @@ from .cbca import CBCA, Clusters
 from .eboost import EBoost
 from .evidence import (
     Dempster,
-    Disjunctive,
-    DuboisPrade,
     ModifiedDempster,
     ModifiedDempsterUniform,
     TripletEvidence,
@@ -22,7 +20,8 @@ from .mlr import SMLRE, StackingMLR
 from .network import BayesNetwork
 from .pairwise import Paired, PairedMembers
 from .regularized import RegularizedCWS, RegularizedLSG, RegularizedWS
-from .reject import RejectOption, RejectTarget
+from .reject import RejectOption
+from .reject_target import RejectTarget
 from .rules import MaxRule, MedianRule, MinRule, ProductRule, SumRule
 from .semi_supervised import SemiSupervisedCBCA
 from .smm5 import SMM5, ModelTree
@@ -32,6 +31,7 @@ from .stackingc import LassoStackingC, RidgeStackingC, StackingC
 from .templates import DecisionTemplates
 from .troika import Troika
 from .tuples import Counts
+from .unions import Disjunctive, DuboisPrade
 from .vote import BordaCount, EntropyWeightedVote, MajorityVote
 from .weighted import VBW, OptimalWeights, WeightedAverage, WeightedVote
 

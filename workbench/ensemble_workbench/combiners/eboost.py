@@ -14,7 +14,7 @@ from ..core.sample import Sample
 from ..kernels.jit import Array
 from ..kernels.neighbours import build_index
 from ..pools import AdaBoost
-from .evidence import Evidential
+from .masses import Evidential, shared_out
 from .scores import favouring, tied
 
 STRONGEST = 0.95
@@ -85,8 +85,7 @@ class EBoost(Stacker, Evidential):
 
     def scores(self, outputs: Outputs) -> Array:
         evidence = self._evidence(outputs)
-        masses = _masses(evidence)
-        scores = favouring(masses[:, :-1] + masses[:, -1:] / len(self.classes_), tied(evidence))
+        scores = favouring(shared_out(_masses(evidence)), tied(evidence))
         if (silent := ~evidence.any(axis=1)).any():
             scores[silent] = outputs.tally(getattr(self, "says_", None))[silent]
         return scores

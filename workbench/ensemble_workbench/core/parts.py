@@ -31,7 +31,8 @@ class Part(BaseEstimator):
 
     def check_flags(self) -> None:
         """Text such as "no" would count as True."""
-        for name in _flags(type(self)):
+        kind: Any = type(self)
+        for name in _flags(kind):
             check_choice(name, getattr(self, name), (False, True))
 
     def identity(self) -> Any:

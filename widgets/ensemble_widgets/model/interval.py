@@ -1,0 +1,36 @@
+"""How sure a score on the test part is."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from ensemble_workbench.kernels.jit import Array
+
+RESAMPLES = 500
+
+
+def with_interval(
+    metric: str, truth: Array, said: Array, groups: Any
+) -> tuple[float, float, float]:
+    """The score and its 95% interval: Wilson's for a plain accuracy, and else the bootstrap's."""
+    if metric == "accuracy" and groups is None:
+        test = binomtest(int((truth == said).sum()), len(truth))
+        return test.statistic, *test.proportion_ci(method="wilson")
+    unit = np.arange(len(truth)) if groups is None else pd.factorize(groups)[0]
+    true, guess = pd.factorize(np.r_[truth, said])[0].reshape(2, -1)
+    n_classes = max(true.max(), guess.max()) + 1
+
+    def score(weight: Array) -> float:
+        parts = (true, weight * (true == guess)), (true, weight), (guess, weight)
+        right, has, named = (np.bincount(c, w, n_classes) for c, w in parts)
+        if metric == "accuracy":
+            return right.sum() / has.sum()
+        total = has if metric == "balanced_accuracy" else (has + named) / 2
+        return (right[total > 0] / total[total > 0]).mean()
+
+    generator, n = np.random.default_rng(0), unit.max() + 1
+    draws = (np.bincount(generator.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
+    low, high = np.quantile([score(counts[unit]) for counts in draws], [0.025, 0.975])
+    return score(np.ones(len(truth))), low, high

@@ -1,0 +1,122 @@
+"""Abstain just enough to reach a required accuracy or decision rate."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.reject import (
+    confidence_of,
+    curve_of,
+    for_accuracy,
+    for_decision_rate,
+)
+from ..core.fitted import Fitted
+from ..core.parts import check_count, check_share, parameters
+from ..core.run import Run
+from ..core.sample import Sample
+from ..core.splits import in_row_order, inner_folds, with_time_order
+from ..core.training import Member, train
+from ..kernels.jit import Array
+from .reject import NAME, Rejector
+
+
+@parameters
+class RejectTarget(Rejector):
+    """Find, on held-out rows, the threshold that gives a required accuracy or decision rate.
+
+    After fitting, see `threshold_`, `curve_`, and the held-out `accuracy_` and `decision_rate_`.
+    If the target cannot be met it warns, `met_` is False, and it takes the nearest point.
+
+    Parameters
+    ----------
+    estimator : any classifier with probabilities; None for logistic regression. A
+        `FrozenEstimator` is used as it is, and all rows then count as held out.
+    min_accuracy : decide as many rows as can be, at this accuracy on them. With no target, 0.95.
+    min_decision_rate : or else, be as accurate as can be on at least this share of the rows.
+    confidence : such as 0.95, the chance that a target which is reported met holds on new rows like
+        these. `bound_` is then the figure that can be promised. None takes the held-out figures at
+        face value, so that new rows miss the target about half of the time.
+    min_decided : the fewest held-out rows that may vouch for an accuracy.
+    cv : the folds. Their outputs give the threshold, and the classifier is refitted on all rows.
+        With a `confidence`, the last fold gives it, and the classifier keeps to the others, since
+        the promise is about that very model.
+    marker : what `predict` gives for an abstention, in a plain array; None masks it.
+    random_state : seeds the folds, and the classifier unless that has a seed of its own.
+    """
+
+    min_accuracy: float | None = None
+    min_decision_rate: float | None = None
+    confidence: float | None = None
+    min_decided: int = 10
+    cv: Any = 3
+
+    def _fit_wrapped(self, learner: Any, sample: Sample, run: Run) -> tuple[Member, float]:
+        name, floor = self._target()
+        model, proba, tested = self._held_out(learner, sample, run)
+        weight = tested.weight if self.confidence is None else _independent(tested, run)
+        self.points_ = confidence_of(proba), proba.argmax(axis=1) == tested.y, weight
+        if name == "min_accuracy":
+            choice = for_accuracy(self.curve_, floor, self.min_decided, self.confidence)
+        else:
+            choice = for_decision_rate(self.curve_, floor, self.confidence)
+        _, self.met_, self.accuracy_, self.decision_rate_, self.bound_ = choice
+        if not self.met_:
+            sure = (
+                "" if self.confidence is None else f", of which {self.bound_:.3f} can be promised"
+            )
+            warnings.warn(
+                f"{name}={floor:g} cannot be met, with at least {self.min_decided} of the "
+                f"{np.count_nonzero(weight):,} held-out rows decided. The nearest threshold, "
+                f"{choice.threshold:.3f}, decides {self.decision_rate_:.1%} of them at an accuracy "
+                f"of {self.accuracy_:.3f}{sure}.",
+                stacklevel=5,
+            )
+        return model, choice.threshold
+
+    def _target(self) -> tuple[str, float]:
+        check_count("min_decided", self.min_decided)
+        if self.confidence is not None and check_share("confidence", self.confidence) in (0, 1):
+            raise ValueError(f"confidence must lie between 0 and 1, not at {self.confidence!r}.")
+        if self.min_decision_rate is None:
+            floor = 0.95 if self.min_accuracy is None else self.min_accuracy
+            return "min_accuracy", check_share("min_accuracy", floor)
+        if self.min_accuracy is not None:
+            raise ValueError("Give min_accuracy or min_decision_rate, not both.")
+        return "min_decision_rate", check_share("min_decision_rate", self.min_decision_rate)
+
+    def _held_out(self, learner: Any, sample: Sample, run: Run) -> tuple[Member, Array, Sample]:
+        """The classifier to keep, and probabilities for some rows that stand for its own."""
+        if isinstance(learner, Fitted):
+            model = train(learner, sample, run, NAME)
+            return model, model.proba_of(sample.rows), sample
+        folds = inner_folds(sample, self.cv, run.branch("split").seed)
+        folds, parts = folds if self.confidence is None else folds[-1:], []
+        for rows, test in folds:
+            model = train(learner, sample.take(rows), run, NAME)
+            parts.append(model.proba_of(sample.rows.take(test)))
+        if self.confidence is None:
+            model = train(learner, sample, run, NAME)
+        tested, order = in_row_order(folds)
+        return model, np.concatenate(parts)[order], sample.take(tested)
+
+    def _prepare(self, sample: Sample) -> Sample:
+        return with_time_order(super()._prepare(sample), self.cv)
+
+    @property
+    def curve_(self) -> pd.DataFrame:
+        """`analysis.reject_curve` on the held-out rows."""
+        return curve_of(*self.points_)
+
+
+def _independent(sample: Sample, run: Run) -> Array:
+    """1 for the rows that a bound may count as independent draws: one of each group, and each with
+    a chance in proportion to its weight."""
+    generator, kept = run.branch("independent").generator(), np.arange(len(sample))
+    if sample.groups is not None:
+        kept = generator.permutation(kept)
+        kept = kept[np.unique(sample.groups[kept], return_index=True)[1]]
+    weight = sample.weight[kept]
+    kept = kept[generator.random(len(kept)) * weight.max() < weight]
+    return np.bincount(kept, minlength=len(sample)).astype(np.float64)
