@@ -64,7 +64,9 @@ def measure(id: str | None, X: Any, y: Any) -> dict[str, float]:
             else cross_val_score(model, X, y, cv=2)
         ),
     }
-    line = {}
+    if id and ew.catalog().at[id, "kind"] == "rejector":  # its abstentions have no one score
+        del steps["compare"]
+    line = {"fit": 0.0, "predict": 0.0, "compare": float("nan")}
     for name, step in steps.items():
         start = time.process_time()
         step()

@@ -7,7 +7,8 @@ import numpy as np
 
 from .jit import Array, kernel, read_only, signed, step, unsigned
 
-BLOCK = 128  # rows that stay in cache while every tree visits them
+BLOCK = 256  # rows that walk a tree together
+GROUP = 16  # trees whose leaves fill one cache line of the result
 STEPS = 4  # taken before the rows that have reached a leaf are set aside
 
 
@@ -102,34 +103,58 @@ def _walk(
     feature: Array, threshold: Array, missing_right: Array, left: Array, leaf: Array,
     roots: Array, matrix: Array,
 ) -> Array:  # fmt: skip
-    n_rows, n_columns = matrix.shape
-    leaves = np.empty((n_rows, len(roots)), np.int32)
+    (n_rows, n_columns), n_trees = matrix.shape, len(roots)
+    # Either the rows or the trees are fetched from memory again and again, so the larger the trees
+    # are, the more rows visit one before the next is taken up.
+    span = min(n_rows, max(BLOCK // 2, 8 * len(leaf) // (n_trees * n_columns)))
+    leaves, found = np.empty((n_rows, n_trees), np.int32), np.empty((GROUP, span), np.uint32)
     at, waiting = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
-    for start in range(0, n_rows, BLOCK):
-        block, reached = matrix[start : start + BLOCK].ravel(), leaves[start : start + BLOCK]
+    for first in range(0, n_rows, max(span, 1)):
+        rows = matrix[first : first + span]
         # Looking for gaps pays only if many trees can then skip the test for them.
-        gaps = len(roots) < n_columns
+        gaps = len(leaf) < 8 * n_columns
         if not gaps:
-            for value in block:
+            for value in rows.ravel():
                 gaps |= value != value
         for t, root in enumerate(roots):
             tree = feature[root:], threshold[root:], missing_right[root:], left[root:]
-            n_waiting, own_leaf = len(reached), leaf[root:]
-            for row in range(n_waiting):
-                at[row], waiting[row] = 0, row
-            # All rows take one step at a time, so that their waits for memory overlap.
-            while n_waiting:
-                for _ in range(STEPS - 1):
-                    for i in range(n_waiting):
-                        at[i] = _down(tree, at[i], block, waiting[i] * unsigned(n_columns), gaps)
-                kept = unsigned(0)
-                for i in range(n_waiting):
-                    row = waiting[i]
-                    node = _down(tree, at[i], block, row * unsigned(n_columns), gaps)
-                    at[kept], waiting[kept], reached[row, t] = node, row, own_leaf[node]
-                    kept += unsigned(tree[3][node] != node)
-                n_waiting = signed(kept)
+            own = found[t % GROUP]
+            for start in range(0, len(rows), BLOCK):
+                block = rows[start : start + BLOCK]
+                _descend(tree, block.ravel(), len(block), n_columns, gaps, own[start:], at, waiting)
+            own_leaf = leaf[root:]
+            for row in range(len(rows)):
+                own[row] = own_leaf[own[row]]
+            if t % GROUP == GROUP - 1 or t == n_trees - 1:
+                for row in range(len(rows)):
+                    for i in range(t % GROUP + 1):
+                        leaves[unsigned(first + row), unsigned(t - t % GROUP + i)] = found[i, row]
     return leaves
+
+
+@step
+def _descend(
+    tree: tuple[Array, ...], block: Array, n_rows: int, n_columns: int, gaps: bool,
+    reached: Array, at: Array, waiting: Array,
+) -> None:  # fmt: skip
+    """Take a block of rows to their leaves, all a step at a time, so that their waits overlap."""
+    left, width, n_waiting = tree[3], unsigned(n_columns), n_rows
+    for row in range(n_rows):
+        at[row] = reached[row] = _down(tree, 0, block, unsigned(row) * width, gaps)
+        waiting[row] = row
+    if left[0] == 0 or (left[left[0]] == left[0] and left[left[0] + 1] == left[0] + 1):  # a stump
+        return
+    while n_waiting:
+        for _ in range(STEPS - 1):
+            for i in range(n_waiting):
+                at[i] = _down(tree, at[i], block, waiting[i] * width, gaps)
+        kept = unsigned(0)
+        for i in range(n_waiting):
+            row = waiting[i]
+            node = _down(tree, at[i], block, row * width, gaps)
+            at[kept], waiting[kept], reached[row] = node, row, node
+            kept += unsigned(left[node] != node)
+        n_waiting = signed(kept)
 
 
 @step

@@ -30,10 +30,11 @@ def grow(
     """
     n_columns, n_rows = ranked.rank.shape
     rows = np.empty(n_rows + 1, np.uint32)
-    n_used = 0
+    seat, n_used = np.empty(n_rows, np.uint32), 0
     for row in range(n_rows):
-        rows[n_used] = row
-        n_used += weight[row] > 0
+        used = weight[row] > 0
+        rows[unsigned(n_used)], seat[row] = row, n_used if used else n_rows
+        n_used += used
 
     room = 2 * min(n_used, 1 << min(max_depth, 40))
     feature, left, leaf = (
@@ -50,6 +51,7 @@ def grow(
         np.empty(n_used, np.uint32),
         np.empty(n_used),
         np.empty(n_classes),
+        seat,
     )
     line = Line(
         np.empty(n_used + 1, np.uint32), np.empty(n_used + 1, np.uint32), np.empty(n_used + 1)
@@ -72,7 +74,7 @@ def grow(
         n_pending -= 1
         at, start, end = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
         depth, n = pending[n_pending, 3], end - start
-        k = _load(node, rows, start, n, y, weight, present, renumbered)
+        k = _load(node, rows, start, n, y, weight, present, renumbered, work)
         for c in range(k):
             reach[at] += node.total[c]
 
@@ -96,7 +98,7 @@ def grow(
                 )  # fmt: skip
                 best = own if own.gain > max(best.gain * TIE, -0.5) else best
                 continue
-            size = line_up(ranked, column, node, n, k, line, scratch)
+            size = line_up(ranked, column, node, start, n, k, line, scratch)
             if size == 0 or line.rank[0] == line.rank[size - 1]:
                 constant_until[column] = end
                 continue
@@ -145,7 +147,7 @@ def _draw(state: np.uint64, low: int, high: int) -> tuple[np.uint64, int]:
 @step
 def _load(
     node: Node, rows: Array, start: int, n: int, y: Array, weight: Array,
-    present: Array, renumbered: Array,
+    present: Array, renumbered: Array, sums: Array,
 ) -> int:  # fmt: skip
     """Gather a node's rows side by side, and return how many classes they hold."""
     k = 0
@@ -153,13 +155,15 @@ def _load(
         row = rows[unsigned(start + i)]
         label = unsigned(y[row])
         if renumbered[label] == 0:
-            present[k], node.total[k] = label, 0.0
+            present[k] = label
+            sums[0, k] = sums[1, k] = sums[2, k] = sums[3, k] = 0.0
             k += 1
             renumbered[label] = k
         own = unsigned(renumbered[label] - 1)
         node.row[i], node.label[i], node.weight[i] = row, own, weight[row]
-        node.total[own] += weight[row]
+        sums[unsigned(i & 3), own] += weight[row]  # in turns, or each would wait for the last
     for c in range(k):
+        node.total[c] = (sums[0, c] + sums[1, c]) + (sums[2, c] + sums[3, c])
         renumbered[present[c]] = 0
     return k
 
@@ -177,11 +181,12 @@ def _partition(
         right = (own <= split.above) & (split.gaps_right | (own != 0))
         rows[unsigned(start + n_left)] = row
         spare[unsigned(n_right)] = row
+        node.seat[row] = start + n_left
         n_left += 1 - right
         n_right += right
         lean += node.weight[i] * (2 * right - 1)
     for i in range(n_right):
-        rows[unsigned(start + n_left + i)] = spare[i]
+        rows[unsigned(start + n_left + i)], node.seat[spare[i]] = spare[i], start + n_left + i
     return n_left, lean
 
 

@@ -13,7 +13,8 @@ from .bits import LANES, count_bits, mask_below
 from .jit import Array, kernel, step, unsigned
 from .ranks import Ranked
 
-FEW = 64  # this many rows are sorted by comparing all pairs, in a few vector instructions each
+FEW = 128  # this many rows are sorted by comparing all pairs, in a few vector instructions each
+SIFT = 4  # reading a sorted column pays if one row in this many is the node's
 MAX_CELLS = 1 << 15  # a histogram that outgrows the processor's cache is no faster than sorting
 
 
@@ -24,6 +25,7 @@ class Node(NamedTuple):
     label: Array
     weight: Array
     total: Array  # weight of each class
+    seat: Array  # where each row of the table stands among the tree's; a node's are side by side
 
 
 class Line(NamedTuple):
@@ -56,9 +58,10 @@ def make_scratch(n_rows: int) -> Scratch:
 
 @step
 def line_up(
-    ranked: Ranked, column: int, node: Node, n: int, n_classes: int, line: Line, scratch: Scratch
-) -> int:
-    """Fill `line` from the node's `n` rows and return its number of entries.
+    ranked: Ranked, column: int, node: Node, start: int, n: int, n_classes: int, line: Line,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    """Fill `line` from the node's `n` rows, seated from `start`, and return its number of entries.
 
     No split lies beyond the column's smallest value, so one weightless entry may stand for all the
     rows that have it. That makes sparse columns cheap.
@@ -68,16 +71,10 @@ def line_up(
     n_cells = (last + 1) * n_classes
     n_rows = ranked.rank.shape[1]
     sparse = 3 * ranked.n_lowest[f] > n_rows
-    if n == n_rows and (sparse or 2 * n_cells > n):  # boosting's root, which is sorted already
-        size = n - ranked.n_lowest[f]
-        for i in range(size):
-            row = ranked.order[f, i]
-            line.rank[i], line.label[i], line.weight[i] = (
-                ranked.rank[f, row],
-                node.label[row],
-                node.weight[row],
-            )
-        return _close(line, size, last, True)
+    n_above = n_rows - ranked.n_lowest[f]
+    if (sparse or 2 * n_cells > n) and n_above < SIFT * n:
+        size = _sift(ranked, f, n_above, node, start, n, line, scratch.picked)
+        return _close(line, size, last, size < n)
     if n > 16 and n_cells <= min(len(scratch.cells), 3 * n) and not sparse:
         for i in range(n):
             cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
@@ -85,8 +82,10 @@ def line_up(
         return _read_cells(scratch.cells, 0, last, n_classes, line)
 
     m, low, high = 0, last, 0
+    for i in range(n):  # a loop of its own, so that the waits for memory overlap
+        scratch.key[i] = ranked.rank[f, node.row[i]]
     for i in range(n):
-        rank = np.int64(ranked.rank[f, node.row[i]])
+        rank = scratch.key[i]
         scratch.key[unsigned(m)] = rank
         scratch.picked[unsigned(m)] = i
         m += rank != last
@@ -107,6 +106,28 @@ def line_up(
         # Without ties a rank is a place too, and it is in the cache already.
         _sort_by_place(ranked.rank if last == n_rows else ranked.place, f, node, m, line, scratch)
     return _close(line, size, last, m < n)
+
+
+@step
+def _sift(
+    ranked: Ranked, f: np.uintp, n_above: int, node: Node, start: int, n: int, line: Line,
+    picked: Array,
+) -> int:  # fmt: skip
+    """Pick the node's rows out of the column's sorted order."""
+    if n == len(node.seat):  # as at the root in boosting, where each row has its own seat
+        for i in range(n_above):
+            row = ranked.order[f, i]
+            line.rank[i] = ranked.rising[f, i]
+            line.label[i], line.weight[i] = node.label[row], node.weight[row]
+        return n_above
+    size = 0
+    for i in range(n_above):
+        j = unsigned(node.seat[ranked.order[f, i]]) - unsigned(start)
+        picked[unsigned(size)], line.rank[unsigned(size)] = j, ranked.rising[f, i]
+        size += j < unsigned(n)
+    for i in range(size):
+        line.label[i], line.weight[i] = node.label[picked[i]], node.weight[picked[i]]
+    return size
 
 
 @step

@@ -12,6 +12,7 @@ class Ranked(NamedTuple):
 
     order: Array  # (columns, rows); the row at each position of the sorted column
     rank: Array  # (columns, rows); equal values share a rank
+    rising: Array  # (columns, rows); the rank at each position of the sorted column
     place: Array  # (columns, rows); position in the sorted column, unique to the row
     values: Array  # the value of each rank, column after column
     offset: Array  # (columns + 1,); where each column starts in `values`
@@ -21,23 +22,23 @@ class Ranked(NamedTuple):
         values = [self.values[self.offset[c] : self.offset[c + 1]] for c in some]
         offset = np.cumsum([0, *map(len, values)])
         return Ranked(
-            self.order[some], self.rank[some], self.place[some], np.concatenate(values), offset,
-            self.n_lowest[some],
-        )  # fmt: skip
+            *(part[some] for part in self[:4]), np.concatenate(values), offset, self.n_lowest[some]
+        )
 
 
 def rank_columns(matrix: Array) -> Ranked:
     """Rank a matrix of rows by columns, which may hold NaN."""
     columns = np.array(matrix.T, dtype=np.float64, order="C")
-    order = np.argsort(columns, axis=1)[:, ::-1].astype(np.uint32, order="C")
+    # Half the bytes to fetch. The wider kernels are compiled only when a table needs them.
+    kind = np.uint16 if len(matrix) < 1 << 16 else np.uint32
+    order = np.argsort(columns, axis=1)[:, ::-1].astype(kind, order="C")
     return Ranked(order, *_rank(columns, order))
 
 
 @kernel
-def _rank(columns: Array, order: Array) -> tuple[Array, Array, Array, Array, Array]:
+def _rank(columns: Array, order: Array) -> tuple[Array, ...]:
     n_columns, n_rows = columns.shape
-    rank = np.empty((n_columns, n_rows), np.uint32)
-    place = np.empty((n_columns, n_rows), np.uint32)
+    rank, rising, place = np.empty_like(order), np.empty_like(order), np.empty_like(order)
     values = np.empty(n_columns * (n_rows + 1))
     offset = np.empty(n_columns + 1, np.int64)
     n_lowest = np.empty(n_columns, np.int64)
@@ -54,9 +55,9 @@ def _rank(columns: Array, order: Array) -> tuple[Array, Array, Array, Array, Arr
                 values[at] = value
                 repeats = 0
             repeats += 1
-            rank[column, row] = at - offset[column]
+            rank[column, row] = rising[column, position] = at - offset[column]
             place[column, row] = position
         n_lowest[column] = repeats
         at += 1
     offset[n_columns] = at
-    return rank, place, values[:at].copy(), offset, n_lowest
+    return rank, rising, place, values[:at].copy(), offset, n_lowest

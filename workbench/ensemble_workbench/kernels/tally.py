@@ -10,15 +10,17 @@ def tally(leaves: Array, shares: Array, weights: Array) -> Array:
     """Weighted class totals. `leaves` holds votes, or the leaves of a `Forest` with its shares."""
     n_classes = shares.shape[1]
     totals = np.zeros((len(leaves), n_classes))
-    for row in range(len(leaves)):
-        line = row if len(weights) > 1 else 0
+    # A few rows take turns, so that an addition need not wait for the last one to the same total.
+    for first in range(0, len(leaves), 16):
         for member in range(leaves.shape[1]):
-            leaf, weight = leaves[row, member], weights[line, member]
-            if leaf < n_classes:
-                totals[row, unsigned(leaf)] += weight
-            else:
-                for c in range(n_classes):
-                    totals[row, c] += weight * shares[unsigned(leaf - n_classes), c]
+            for row in range(unsigned(first), unsigned(min(first + 16, len(leaves)))):
+                leaf = leaves[row, member]
+                weight = weights[row if len(weights) > 1 else unsigned(0), member]
+                if leaf < n_classes:
+                    totals[row, unsigned(leaf)] += weight
+                else:
+                    for c in range(n_classes):
+                        totals[row, c] += weight * shares[unsigned(leaf - n_classes), c]
     return totals
 
 
