@@ -49,6 +49,13 @@ class Sample:
     def class_weights(self) -> Array:
         return np.bincount(self.y, self.weight, len(self.classes))
 
+    @property
+    def has_two_classes(self) -> bool:
+        """Whether at least two have weight. A few rows nearly always settle it."""
+        few = slice(None, None, 1 + len(self) // 128)
+        seen = np.count_nonzero(np.bincount(self.y[few], self.weight[few]))
+        return bool(seen > 1 or np.count_nonzero(self.class_weights) > 1)
+
     @cached_property
     def is_weighted(self) -> bool:
         return bool(self.weight.min() < self.weight.max())

@@ -25,7 +25,7 @@ def train(
     checkpoint()
     if isinstance(learner, Fitted):
         return learner.join(sample, name)
-    if np.count_nonzero(sample.class_weights) < 2:
+    if not sample.has_two_classes:
         return Constant().fit_sample(sample)
     if not isinstance(learner, Classifier):
         return Guest.fit(seeded(learner, run.seed, reseed), sample, name, run)

@@ -106,7 +106,7 @@ def _walk(
     (n_rows, n_columns), n_trees = matrix.shape, len(roots)
     # Either the rows or the trees are fetched from memory again and again, so the larger the trees
     # are, the more rows visit one before the next is taken up.
-    span = min(n_rows, max(BLOCK // 2, 8 * len(leaf) // (n_trees * n_columns)))
+    span = min(n_rows, max(128, 8 * max(2048, len(leaf) // n_trees) // n_columns))
     leaves, found = np.empty((n_rows, n_trees), np.int32), np.empty((GROUP, span), np.uint32)
     at, waiting = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     for first in range(0, n_rows, max(span, 1)):
@@ -126,10 +126,17 @@ def _walk(
             for row in range(len(rows)):
                 own[row] = own_leaf[own[row]]
             if t % GROUP == GROUP - 1 or t == n_trees - 1:
-                for row in range(len(rows)):
-                    for i in range(t % GROUP + 1):
-                        leaves[unsigned(first + row), unsigned(t - t % GROUP + i)] = found[i, row]
+                _turn(found, t % GROUP + 1, leaves[first : first + span, t - t % GROUP :])
     return leaves
+
+
+@step
+def _turn(found: Array, n_trees: int, leaves: Array) -> None:
+    """Copy trees by rows into rows by trees, in tiles."""
+    for start in range(0, len(leaves), 64):
+        for t in range(n_trees):
+            for row in range(unsigned(start), unsigned(min(start + 64, len(leaves)))):
+                leaves[row, t] = found[t, row]
 
 
 @step

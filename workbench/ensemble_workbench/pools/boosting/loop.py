@@ -49,6 +49,12 @@ class Course:
     def __post_init__(self) -> None:
         self.start = self.weights = self.sample.weight / self.sample.weight.sum()
         self.n_classes = max(2, int(np.count_nonzero(self.sample.class_weights)))
+        self.row_weights = np.empty((0, len(self.sample)))  # a line for each member to come
+
+    def keep(self, one: Round) -> None:
+        line = self.row_weights[len(self.kept)]
+        line[:] = one.weights
+        self.kept.append(one._replace(weights=line))
 
 
 @parameters
@@ -103,11 +109,12 @@ class Boosting(Repeating):
 
     def boost(self, course: Course) -> None:
         n_tried, n_rounds = 0, self.n_sequential()
+        course.row_weights = np.empty((self.size(), len(course.sample)))
         while len(course.kept) < n_rounds:
             candidate = self.attempt(course, course.weights, course.run.branch(n_tried))
             n_tried += 1
             if self.accepts(course, candidate):
-                course.kept.append(candidate)
+                course.keep(candidate)
                 if (weights := self.update(course, candidate)) is None:
                     break
                 course.weights = weights / weights.sum()
@@ -127,10 +134,10 @@ class Boosting(Repeating):
                 "stronger learner.",
                 stacklevel=2,
             )
-            course.kept.append(course.refused._replace(say=1.0))
-        fitted, row_weights, _, _, errors, says = zip(*course.kept, strict=True)
-        state = {"weights": says, "errors": errors, "row_weights": row_weights}
-        arrays = {name: np.array(values) for name, values in state.items()}
+            course.keep(course.refused._replace(say=1.0))
+        fitted, _, _, _, errors, says = zip(*course.kept, strict=True)
+        state = {"weights": says, "errors": errors, "row_weights": course.row_weights}
+        arrays = {name: np.asarray(values[: len(fitted)]) for name, values in state.items()}
         return self.finish(course, self._fields(list(fitted), sample) | arrays)
 
 

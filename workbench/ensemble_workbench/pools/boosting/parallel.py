@@ -38,4 +38,5 @@ class PAdaBoost(DeeperAdaBoost):
             candidate = self.attempt(course, weights / weights.sum(), run)
             return candidate if self.accepts(course, candidate) else candidate._replace(say=0.0)
 
-        course.kept += course.run.map(independent, range(len(course.kept), self.size()))
+        for one in course.run.map(independent, range(len(course.kept), self.size())):
+            course.keep(one)
