@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import ensemble_workbench as ew
 from ensemble_workbench.kernels.forest import from_scikit_learn, join
+from ensemble_workbench.kernels.ranks import rank_columns
 from ensemble_workbench.learners import Tree
 
 
@@ -130,3 +133,29 @@ def test_flat_copies_of_scikit_learn_trees_answer_alike(problem, kind):
     expected = np.stack([tree.predict_proba(queries) for tree in trees], axis=1)
     np.testing.assert_allclose(forest.proba(leaves), expected, atol=1e-12)
     np.testing.assert_array_equal(forest.votes(leaves), expected.argmax(axis=2))
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 1500, 65_535, 65_536])
+def test_ranks_follow_the_values_with_ties_in_row_order(n_rows):
+    rng = np.random.default_rng(n_rows)
+    X = np.column_stack([rng.normal(size=n_rows), rng.integers(9, size=(n_rows, 2))])
+    X = np.column_stack([X, np.full(n_rows, np.nan)])
+    X[rng.random(n_rows) < 0.1, 2] = np.nan
+    ranked = rank_columns(X)
+    for c, column in enumerate(X.T):
+        rank = pd.Series(column).rank(method="dense", ascending=False).fillna(0).to_numpy(int)
+        assert np.array_equal(ranked.rank[c], rank)
+        assert np.array_equal(ranked.order[c], rank.argsort(kind="stable"))
+        assert np.array_equal(ranked.rising[c], np.sort(rank))
+        assert np.array_equal(ranked.place[c], ranked.order[c].argsort())
+        assert np.array_equal(ranked.values[ranked.offset[c] + rank], column, equal_nan=True)
+        assert ranked.n_lowest[c] == (rank == rank.max()).sum()
+
+
+def test_many_rows_reach_the_leaves_that_scikit_learn_finds():
+    X, y = ew.load_dataset("magic")
+    X = X.to_numpy().copy()
+    X[5000:9000:7, 0] = np.nan  # in some spans of rows, and not in others
+    peer = RandomForestClassifier(19, random_state=0).fit(X[::9], y[::9])
+    ours = ew.make("sum-rule", pool=ew.pools.Prefit(peer)).fit(X, y)
+    assert ours.predict_proba(X) == pytest.approx(peer.predict_proba(X))

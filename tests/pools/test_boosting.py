@@ -183,7 +183,7 @@ class TestSVMs:
     def test_the_diversity_gate(self):
         plain = fit("adaboost-svm", n_members=10).members_.weights
         gated = lambda least: fit("diverse-adaboost-svm", min_diversity=least, n_members=10)  # noqa: E731
-        np.testing.assert_array_equal(gated(-1).members_.weights, plain)
+        np.testing.assert_array_equal(gated(0).members_.weights, plain)
         assert len(gated(1).members_) == 1
         votes, stages = (model := gated(0.08)).outputs(X).votes.T, model.staged_predict(X)
         assert min(np.mean(new != old) for new, old in zip(votes[1:], stages, strict=False)) > 0.08

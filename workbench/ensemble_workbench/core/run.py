@@ -1,12 +1,14 @@
 """How one fit runs: its random numbers, its threads, and the points where it can be stopped."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from hashlib import blake2b
 from numbers import Integral
+from operator import length_hint
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -51,6 +53,8 @@ class Run:
 
     @classmethod
     def of(cls, random_state: Any, n_jobs: int | None = None) -> "Run":
+        if type(random_state) is int:  # the usual case, and asked once for each member
+            return cls(random_state, n_jobs)
         if isinstance(random_state, np.random.Generator):
             random_state = random_state.integers(2**31)
         elif not isinstance(random_state, Integral):
@@ -64,15 +68,33 @@ class Run:
     def generator(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`function` of each item, in order, on threads. The kernels release the GIL."""
-        n_threads = min(effective_n_jobs(self.n_jobs or 1), len(items))
+        n_threads = min(effective_n_jobs(self.n_jobs or 1), length_hint(items, 1 << 30))
         if n_threads <= 1:
             return [function(item) for item in items]
-        # joblib's threads poll every 10 ms, which is longer than a small forest takes to grow.
-        executor = ThreadPoolExecutor(n_threads)
-        try:
-            jobs = [executor.submit(copy_context().run, function, item) for item in items]
-            return [job.result() for job in jobs]
-        finally:
-            executor.shutdown(cancel_futures=True)
+        # joblib's threads poll every 10 ms, and a future for each item wakes the caller each time.
+        # Either costs more than a small forest takes to grow, so all threads serve themselves.
+        jobs, lock = enumerate(items), Lock()
+        results: dict[int, R] = {}
+        errors: dict[int, BaseException] = {}
+
+        def work() -> None:
+            at = -1
+            try:
+                while not errors:
+                    with lock:
+                        if (job := next(jobs, None)) is None:
+                            return
+                    at, item = job
+                    results[at] = function(item)
+            except BaseException as error:
+                errors[at] = error
+
+        with ThreadPoolExecutor(n_threads - 1) as helpers:
+            for _ in range(n_threads - 1):
+                helpers.submit(copy_context().run, work)
+            work()
+        if errors:
+            raise errors[min(errors)]  # the one that a single thread would have met
+        return [results[at] for at in range(len(results))]

@@ -105,7 +105,7 @@ class Sample:
         if self.is_weighted:
             counts = generator.multinomial(size, self.weight / self.weight.sum())
         else:
-            counts = np.bincount(generator.integers(n, size=size), minlength=n)
+            counts = np.bincount(generator.integers(0, n, size), minlength=n)
         return counts.astype(np.min_scalar_type(counts.max()))
 
     def repeated(self, counts: Array) -> "Sample":

@@ -139,9 +139,8 @@ class Schema:
             for column, (_, values) in zip(self.columns, pd.DataFrame(table).items(), strict=True):
                 column.encode(values, matrix[:, at : at + column.width])
                 at += column.width
-        with np.errstate(over="ignore", invalid="ignore"):
-            if np.vdot(matrix, matrix) < 1e300:  # one quick pass clears nearly every table
-                return matrix
+        if matrix.min(initial=0) >= -1e150 and matrix.max(initial=0) <= 1e150:
+            return matrix
         if (vast := (matrix > 1e150) | (matrix < -1e150)).any():  # its square would overflow
             row, at = np.argwhere(vast)[0]
             raise ValueError(

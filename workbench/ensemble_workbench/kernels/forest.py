@@ -47,8 +47,7 @@ class Forest(NamedTuple):
     def votes(self, leaves: Array) -> Array:
         if not len(self.shares):
             return leaves
-        labels = np.concatenate([np.arange(self.shares.shape[1]), self.shares.argmax(axis=1)])
-        return labels.astype(np.int32).take(leaves)
+        return _top_classes(read_only(leaves.ravel()), self.shares).reshape(leaves.shape)
 
     def proba(self, leaves: Array) -> Array:
         return np.vstack([np.eye(self.shares.shape[1]), self.shares]).take(leaves, axis=0)
@@ -172,3 +171,19 @@ def _down(tree: tuple[Array, ...], node: int, block: Array, start: int, gaps: bo
     if gaps:
         right |= (value != value) & missing_right[node]
     return unsigned(left[node]) + unsigned(right)
+
+
+@kernel
+def _top_classes(leaves: Array, shares: Array) -> Array:
+    n_mixed, n_classes = shares.shape
+    top, votes = np.empty(n_classes + n_mixed, np.int32), np.empty(len(leaves), np.int32)
+    for c in range(n_classes):
+        top[c] = c
+    for mixed in range(n_mixed):
+        best = 0
+        for c in range(n_classes):
+            best = c if shares[mixed, c] > shares[mixed, best] else best
+        top[n_classes + mixed] = best
+    for i in range(len(leaves)):
+        votes[i] = top[unsigned(leaves[i])]
+    return votes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .gini import TIE, unbeatable
-from .jit import Array, kernel, step, unsigned
+from .jit import Array, kernel, part, step, unsigned
 from .ordering import Line, Node, line_up, make_scratch
 from .ranks import Ranked
 from .splitting import (
@@ -21,13 +21,24 @@ from .splitting import (
 
 @kernel
 def grow(
+    ranked: Ranked, y: Array, weights: Array, n_classes: int,
+    max_features: int, max_depth: int, min_leaf: float, seeds: Array, rule: int,
+) -> list[tuple[Array, ...]]:  # fmt: skip
+    """Grow a tree for each line of `weights`, on its rows of positive weight.
+
+    For each, returns the arrays of a `Forest` and the share of the weight that reaches each node.
+    """
+    return [
+        _grow(ranked, y, weights[t], n_classes, max_features, max_depth, min_leaf, seeds[t], rule)
+        for t in range(len(seeds))
+    ]
+
+
+@part
+def _grow(
     ranked: Ranked, y: Array, weight: Array, n_classes: int,
     max_features: int, max_depth: int, min_leaf: float, seed: int, rule: int,
-) -> tuple[Array, Array, Array, Array, Array, Array, Array]:  # fmt: skip
-    """Grow a tree on the rows of positive weight.
-
-    Returns the arrays of a `Forest`, and the weight that reaches each node.
-    """
+) -> tuple[Array, ...]:  # fmt: skip
     n_columns, n_rows = ranked.rank.shape
     rows = np.empty(n_rows + 1, np.uint32)
     seat, n_used = np.empty(n_rows, np.uint32), 0
@@ -126,9 +137,12 @@ def grow(
         n_pending += 2
         n_nodes += 2
 
+    shares_reaching = np.empty(n_nodes, np.float32)
+    for at in range(n_nodes):
+        shares_reaching[at] = reach[at] / reach[0]
     return (
         feature[:n_nodes].copy(), threshold[:n_nodes].copy(), missing_right[:n_nodes].copy(),
-        left[:n_nodes].copy(), leaf[:n_nodes].copy(), shares[:n_mixed].copy(), reach[:n_nodes],
+        left[:n_nodes].copy(), leaf[:n_nodes].copy(), shares[:n_mixed].copy(), shares_reaching,
     )  # fmt: skip
 
 
@@ -190,7 +204,7 @@ def _partition(
     return n_left, lean
 
 
-@kernel
+@part
 def _add_leaf(shares: Array, n_mixed: int, total: Array, present: Array, k: int) -> Array:
     """Record the class shares of a leaf that holds several classes."""
     n_classes = shares.shape[1]

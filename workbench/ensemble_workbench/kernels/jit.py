@@ -35,6 +35,11 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def part(function: F) -> F:
+    """Compile a part of a kernel that makes arrays. Python cannot call it, which saves time."""
+    return cast(F, register_jitable(error_model="numpy")(function))
+
+
 def step(function: F) -> F:
     """Compile a part of a kernel, to be inlined where it is called. It cannot make arrays.
 

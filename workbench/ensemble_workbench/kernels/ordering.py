@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .bits import LANES, count_bits, mask_below
-from .jit import Array, kernel, step, unsigned
+from .jit import Array, part, step, unsigned
 from .ranks import Ranked
 
 FEW = 128  # this many rows are sorted by comparing all pairs, in a few vector instructions each
@@ -43,7 +43,7 @@ class Scratch(NamedTuple):
     cells: Array  # all zero between uses
 
 
-@kernel
+@part
 def make_scratch(n_rows: int) -> Scratch:
     n_words = n_rows // 64 + 1
     return Scratch(

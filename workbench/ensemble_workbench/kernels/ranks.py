@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, kernel, signed, step, unsigned
+
+ONE = unsigned(1)
+BLOCK = 1024
 
 
 class Ranked(NamedTuple):
@@ -31,33 +34,50 @@ def rank_columns(matrix: Array) -> Ranked:
     columns = np.array(matrix.T, dtype=np.float64, order="C")
     # Half the bytes to fetch. The wider kernels are compiled only when a table needs them.
     kind = np.uint16 if len(matrix) < 1 << 16 else np.uint32
-    order = np.argsort(columns, axis=1)[:, ::-1].astype(kind, order="C")
-    return Ranked(order, *_rank(columns, order))
+    order, rank, rising, place = np.empty((4, *columns.shape), kind)
+    # NumPy's argsort is ten times slower where values repeat, and orders them by processor type.
+    rest = _rank(columns, np.sort(columns, axis=1), order, rank, rising, place)
+    return Ranked(order, rank, rising, place, *rest)
 
 
 @kernel
-def _rank(columns: Array, order: Array) -> tuple[Array, ...]:
+def _rank(
+    columns: Array, in_order: Array, order: Array, rank: Array, rising: Array, place: Array
+) -> tuple[Array, Array, Array]:
+    """Fill the four arrays of columns by rows, and return the other fields of a `Ranked`."""
     n_columns, n_rows = columns.shape
-    rank, rising, place = np.empty_like(order), np.empty_like(order), np.empty_like(order)
-    values = np.empty(n_columns * (n_rows + 1))
-    offset = np.empty(n_columns + 1, np.int64)
-    n_lowest = np.empty(n_columns, np.int64)
-    at = 0
+    values, offset = np.empty(n_columns * (n_rows + 1) + 1), np.zeros(n_columns + 1, np.int64)
+    n_lowest, free = np.empty(n_columns, np.int64), np.empty(n_rows + 2, np.int64)
     for column in range(n_columns):
-        offset[column] = at
-        values[at] = np.nan
-        repeats = 0
+        own, last = values[offset[column] :], unsigned(0)
+        own[0], free[0], previous = np.nan, 0, np.nan
         for position in range(n_rows):
-            row = order[column, position]
-            value = columns[column, row]
-            if value == value and value != values[at]:
-                at += 1
-                values[at] = value
-                repeats = 0
-            repeats += 1
-            rank[column, row] = rising[column, position] = at - offset[column]
-            place[column, row] = position
-        n_lowest[column] = repeats
-        at += 1
-    offset[n_columns] = at
-    return rank, rising, place, values[:at].copy(), offset, n_lowest
+            value = in_order[column, unsigned(n_rows - 1 - position)]
+            own[last + ONE], free[last + ONE] = value, position  # each rank's first position
+            last += unsigned((value == value) & (value != previous))
+            rising[column, position], previous = last, value
+        offset[column + 1] = offset[column] + signed(last) + 1
+        n_lowest[column] = n_rows - free[last]
+        for start in range(0, n_rows, BLOCK):
+            _find(own, last, columns[column, start : start + BLOCK], rank[column, start:])
+        for row in range(n_rows):
+            at = unsigned(free[rank[column, row]])
+            order[column, at], place[column, row], free[rank[column, row]] = row, at, at + ONE
+    return values[: offset[n_columns]].copy(), offset, n_lowest
+
+
+@step
+def _find(values: Array, last: np.uintp, cells: Array, rank: Array) -> None:
+    """Each cell's rank, a bit at a time. All take a step together, which needs no branch."""
+    bit = ONE
+    while bit + bit <= last:
+        bit += bit
+    for i in range(len(cells)):
+        rank[i] = 0
+    while bit:
+        for i in range(len(cells)):
+            doubled = unsigned(rank[i]) << ONE
+            rank[i] = doubled + unsigned(values[min((doubled + ONE) * bit, last)] >= cells[i])
+        bit >>= ONE
+    for i in range(len(cells)):
+        rank[i] = min(rank[i], last)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+from dataclasses import replace
 from math import isqrt, log2
 from typing import Any
 
@@ -66,20 +68,33 @@ class Tree(FlatTree):
     random_state: Any = None
 
     def _fit(self, sample: Sample) -> None:
+        self._grow([self], sample, sample.weight[None])
+
+    def fit_bags(self, sample: Sample, bags: Sequence[Array], runs: Sequence[Run]) -> list["Tree"]:
+        """A copy trained on each bag, all in one call to the kernel."""
+        sample.rows.schema.require_columns()
+        trees = [replace(self, random_state=run.seed) for run in runs]
+        self._grow(trees, sample, np.array(bags, np.float64))
+        for tree in trees:
+            tree.classes_, tree.schema_ = sample.classes, sample.rows.schema
+        return trees
+
+    def _grow(self, trees: list["Tree"], sample: Sample, weights: Array) -> None:
         check_choice("criterion", self.criterion, CRITERIA)
         least = check_number("min_leaf", self.min_leaf)
-        *nodes, reach = grow(
+        grown = grow(
             sample.rows.ranked,
             sample.y,
-            sample.weight,
+            weights,
             len(sample.classes),
             n_features("max_features", self.max_features, sample.rows.matrix.shape[1]),
             len(sample) if self.max_depth is None else check_count("max_depth", self.max_depth),
             least * (1 - 1e-9) - 1e-9,  # a sum of weights may fall short by rounding
-            Run.of(self.random_state).branch("columns").seed,
+            np.array([Run.of(tree.random_state).branch("columns").seed for tree in trees]),
             CRITERIA[self.criterion],
         )
-        self.tree_, self.coverage_ = Forest(*nodes), reach / reach[0]
+        for tree, (*nodes, coverage) in zip(trees, grown, strict=True):
+            tree.tree_, tree.coverage_ = Forest(*nodes), coverage
 
 
 def full_tree() -> Tree:

@@ -1,6 +1,6 @@
 """The loop of every pool whose members do not depend on each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -9,13 +9,15 @@ import numpy as np
 from ..core.members import Members
 from ..core.parts import check_count, parameters
 from ..core.roles import Pool
-from ..core.run import Run
+from ..core.run import Run, checkpoint
 from ..core.sample import Sample
 from ..core.training import Member, bag, check_learner, train
 from ..data.limits import require_memory
 from ..kernels.jit import Array
 from ..learners import Tree
 from .naming import counted, numbered
+
+BATCH_CELLS = 1 << 19
 
 
 @parameters
@@ -115,9 +117,29 @@ class Resampling(Repeating):
 
     def bagged(self, sample: Sample, run: Run) -> Bagged:
         generator, learner = run.generator(), self.base()
-        counts = np.array([self.draw(sample, generator) for _ in range(self.size())])
-        fitted = self._each(lambda t, branch: self.member(learner, sample, counts[t], branch), run)
-        return Bagged(**self._fields(fitted, sample), counts=counts, index=sample.rows.index)
+        counts: list[Array] = []
+        # Small trees grow in batches, or threads would spend their time handing over the GIL.
+        plain = type(learner) is Tree and type(self).member is Resampling.member
+        batched = plain and not sample.member_params
+        size = max(1, min(BATCH_CELLS // (1 + sample.rows.matrix.size), self.size() // 8) * batched)
+
+        def draws() -> Iterator[range]:
+            for start in range(0, self.size(), size):
+                batch = range(start, min(start + size, self.size()))
+                counts.extend(self.draw(sample, generator) for _ in batch)
+                yield batch
+
+        def fit(batch: range) -> Sequence[Member]:
+            bags, runs = [counts[t] for t in batch], [run.branch(t) for t in batch]
+            if not batched:
+                return [self.member(learner, sample, bags[0], runs[0])]
+            checkpoint()
+            return learner.fit_bags(sample, bags, runs)
+
+        # Long bags are drawn while the first are trained on. Short ones would only interrupt.
+        batches = draws() if len(sample) > 2000 else list(draws())
+        fields = self._fields([one for some in run.map(fit, batches) for one in some], sample)
+        return Bagged(**fields, counts=np.array(counts), index=sample.rows.index)
 
     def _train(self, sample: Sample, run: Run) -> Bagged:
         if self.oob_score and (sample.groups is not None or sample.gap is not None):
