@@ -31,7 +31,7 @@ def search(how, points, queries, k):
     index, distinct = build_index(points), Distinct.of(points)
     if how == "manhattan":
         return index.nearest(queries, k, how), by_definition(points, queries, k, how)
-    vars(index)["_euclidean"] = Scan.of(distinct) if how == "scan" else Boxes.of(distinct, False)
+    index._searches[2] = Scan.of(distinct) if how == "scan" else Boxes.of(distinct, 2)
     return index.nearest(queries, k), by_definition(points, queries, k)
 
 
@@ -83,7 +83,7 @@ class TestNeighbours:
 @pytest.mark.parametrize(("n_columns", "kind"), [(3, Boxes), (30, Scan)])
 def test_the_index_takes_the_cheaper_search_and_pickles_without_it(n_columns, kind):
     index = build_index(np.random.default_rng(0).normal(size=(3000, n_columns)))
-    assert isinstance(index._euclidean, kind)
+    assert isinstance(index._euclidean(Distinct.of(index.points)), kind)
     assert list(vars(pickle.loads(pickle.dumps(index)))) == ["points"]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ensemble_workbench.kernels.flips import NO_FLIP, flip_votes
+from ensemble_workbench.kernels.flips import NO_FLIP, Points, flip_votes
 from ensemble_workbench.kernels.separable import CANBERRA, CHI_SQUARED, Separable
 
 POWERS = st.sampled_from([1, 2, 3, 1.5, CANBERRA, CHI_SQUARED])
@@ -30,13 +30,19 @@ def test_the_tree_finds_the_nearest_with_ties_by_row(powers, n, tied):
     np.testing.assert_allclose(distances, np.take_along_axis(sums, expected, axis=1))
 
 
-@given(POWERS, st.sampled_from([9, 300]), st.booleans(), st.sampled_from([1, 3]))
-def test_flips_vote_as_a_fresh_search_without_the_row_and_its_copies(power, n, tied, k):
+@given(
+    st.sampled_from([1, 2, CANBERRA, CHI_SQUARED]),
+    st.sampled_from([9, 70, 600]),
+    st.booleans(),
+    st.sampled_from([1, 3]),
+    st.sampled_from([0, 1000]),  # so far from 0 that float32 blurs the nearest points
+)
+def test_flips_vote_as_a_fresh_search_without_the_row_and_its_copies(power, n, tied, k, offset):
     rng, feature_of = np.random.default_rng(n), np.array([0, 1, 1, 2, 3])
-    probes, owner = table(rng, n, 5, tied), np.sort(rng.integers(n, size=n))
+    probes, owner = table(rng, n, 5, tied) + offset * (power > 0), np.sort(rng.integers(n, size=n))
     y, mask = rng.integers(3, size=n).astype(np.int32), np.array([True, True, False, False])
     flips = np.array([NO_FLIP, 0, 1, 2, 3])
-    stored = np.ascontiguousarray(probes[owner].T), feature_of, float(power), owner, y, np.ones(n)
+    stored = Points.of(probes[owner], feature_of, power, owner), y, np.ones(n)
     votes = flip_votes(*stored, 3, probes, np.arange(n), mask, flips, k)
     for flip, said in zip(flips, votes, strict=True):
         used = (mask ^ (np.arange(4) == flip))[feature_of]

@@ -4,13 +4,13 @@ A leaf is `LANES` points and a branch is `LANES` leaves, each within its boundin
 leaves and points are all visited nearest first, until the next is too far to matter.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .bits import LANES, first_bit
 from .jit import Array, kernel, step, unsigned
-from .lanes import aligned, at_most, larger, least, load, smaller, spread, store
+from .lanes import at_most, in_lanes, larger, least, load, smaller, spread, store
 from .nearest import FAR, Distinct, margin, offer
 
 AXES = 24  # principal axes that are kept. Those left out can only add to a distance
@@ -19,34 +19,34 @@ AXES = 24  # principal axes that are kept. Those left out can only add to a dist
 class Boxes(NamedTuple):
     distinct: Distinct  # in the order of the leaves
     centre: Array
-    axes: Array | None  # None for Manhattan distance, which a rotation would change
+    power: int  # of the Minkowski distance: 1, 2 or 3
+    axes: Array | None  # only for the power 2, as a rotation would change the others
     unit: float
     leaves: Array  # (leaves, columns, LANES)
     leaf_boxes: Array  # (branches, columns, low and high, LANES)
     branch_boxes: Array
 
     @classmethod
-    def of(cls, distinct: Distinct, manhattan: bool) -> "Boxes":
+    def of(cls, distinct: Distinct, power: int) -> "Boxes":
         centre = distinct.sample(1000).mean(axis=0)
         sketch, unit = distinct.shifted(centre)
         axes = None
-        if not manhattan:
+        if power == 2:
             some = sketch[:: max(1, len(sketch) // 2000)]
             axes = np.linalg.eigh(some.T @ some)[1][:, ::-1][:, :AXES].copy()
             sketch = sketch @ axes
         sketch = sketch.astype(np.float32)
         order = _arrange(sketch)
-        leaves = _in_lanes(sketch[order])
-        leaf_boxes = _in_lanes(np.stack([leaves.min(axis=2), leaves.max(axis=2)], axis=2))
+        leaves = in_lanes(sketch[order])
+        leaf_boxes = in_lanes(np.stack([leaves.min(axis=2), leaves.max(axis=2)], axis=2))
         corners = [leaf_boxes[:, :, 0].min(axis=2), leaf_boxes[:, :, 1].max(axis=2)]
         distinct = distinct._replace(starts=distinct.starts[order], ends=distinct.ends[order])
-        return cls(
-            distinct, centre, axes, unit, leaves, leaf_boxes, _in_lanes(np.stack(corners, axis=2))
-        )
+        branch_boxes = in_lanes(np.stack(corners, axis=2))
+        return cls(distinct, centre, power, axes, unit, leaves, leaf_boxes, branch_boxes)
 
     def search(self, queries: Array, found: Array, size: Array) -> float:
         """Fill the lists. Returns about how many processor cycles that took."""
-        manhattan, n_columns = self.axes is None, queries.shape[1]
+        n_columns = queries.shape[1]
         with np.errstate(over="ignore", invalid="ignore"):
             probes = (queries - self.centre) / self.unit
             lengths = np.abs(probes).sum(axis=1)
@@ -54,15 +54,9 @@ class Boxes(NamedTuple):
                 probes = probes @ self.axes
         visited, offered = _search(
             self.distinct, self.leaves, self.leaf_boxes, self.branch_boxes, self.unit,
-            margin(n_columns), manhattan, queries, probes, lengths, found, size,
+            margin(n_columns), self.power, queries, probes, lengths, found, size,
         )  # fmt: skip
         return visited * (50 + 4 * probes.shape[1]) + offered * (80 + n_columns)
-
-
-def _in_lanes(items: Array) -> Array:
-    """Blocks of `LANES` items, the item last. Copies of the final one fill the last block."""
-    blocks = np.arange(-(-len(items) // LANES) * LANES).reshape(-1, LANES)
-    return aligned(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1))
 
 
 @kernel
@@ -114,7 +108,7 @@ def _partition(keys: Array, order: Array, low: int, high: int, middle: int) -> N
 @kernel
 def _search(
     distinct: Distinct, leaves: Array, leaf_boxes: Array, branch_boxes: Array, unit: float,
-    error: float, manhattan: bool, queries: Array, probes: Array, lengths: Array,
+    error: float, power: int, queries: Array, probes: Array, lengths: Array,
     found: Array, size: Array,
 ) -> tuple[int, int]:  # fmt: skip
     probe = np.empty(probes.shape[1], np.float32)
@@ -129,14 +123,14 @@ def _search(
             probe[column] = probes[q, column] if within else 0.0
         slack, bound = error * lengths[q] + 1e-15, largest
         for block in range(len(branch_boxes)):
-            _to_boxes(branch_boxes, block, probe, manhattan, to_branch, block * LANES)
+            _to_boxes(branch_boxes, block, probe, power, to_branch, block * LANES)
         while True:
             branch = _pop(to_branch, bound)
             if branch < 0:
                 break
             if branch >= len(leaf_boxes):
                 continue
-            _to_boxes(leaf_boxes, branch, probe, manhattan, to_leaf, 0)
+            _to_boxes(leaf_boxes, branch, probe, power, to_leaf, 0)
             while True:
                 lane = _pop(to_leaf, bound)
                 if lane < 0:
@@ -144,7 +138,7 @@ def _search(
                 leaf = branch * LANES + lane
                 if leaf >= len(leaves):
                     continue
-                _to_points(leaves, leaf, probe, manhattan, to_point)
+                _to_points(leaves, leaf, probe, power, to_point)
                 visited += 1
                 while True:
                     lane = _pop(to_point, bound)
@@ -152,12 +146,11 @@ def _search(
                         break
                     if leaf * LANES + lane >= len(distinct.starts):
                         continue
-                    offer(distinct, leaf * LANES + lane, query, manhattan, rows, sizes)
+                    offer(distinct, leaf * LANES + lane, query, power, rows, sizes)
                     offered += 1
                     if within:
-                        reach = sizes[-1] if manhattan else np.sqrt(sizes[-1])
-                        reach = reach / unit * (1 + error) + slack
-                        bound = min(np.float32(reach if manhattan else reach * reach), largest)
+                        reach = _root(sizes[-1], power) / unit * (1 + error) + slack
+                        bound = min(np.float32(reach**power + 1e-36), largest)
     return visited, offered
 
 
@@ -178,21 +171,33 @@ def _pop(gaps: Array, bound: np.float32) -> int:
 
 
 @step
-def _to_boxes(
-    boxes: Array, block: int, probe: Array, manhattan: bool, gaps: Array, start: int
-) -> None:
+def _to_boxes(boxes: Array, block: int, probe: Array, power: int, gaps: Array, start: int) -> None:
     total = zero = spread(0)
     for column in range(len(probe)):
         at, own = (block * len(probe) + column) * 2 * LANES, spread(probe[column])
         gap = larger(larger(load(boxes, at) - own, own - load(boxes, at + LANES)), zero)
-        total = total + gap if manhattan else total + gap * gap
+        total = _added(total, gap, power)
     store(gaps, start, total)
 
 
 @step
-def _to_points(leaves: Array, leaf: int, probe: Array, manhattan: bool, gaps: Array) -> None:
+def _to_points(leaves: Array, leaf: int, probe: Array, power: int, gaps: Array) -> None:
     total = zero = spread(0)
     for column in range(len(probe)):
         gap = load(leaves, (leaf * len(probe) + column) * LANES) - spread(probe[column])
-        total = total + larger(gap, zero - gap) if manhattan else total + gap * gap
+        total = _added(total, gap if power == 2 else larger(gap, zero - gap), power)
     store(gaps, 0, total)
+
+
+@step
+def _added(total: Any, gap: Any, power: int) -> Any:
+    if power == 2:
+        return total + gap * gap
+    return total + gap if power == 1 else total + gap * gap * gap
+
+
+@step
+def _root(size: float, power: int) -> float:
+    if power == 2:
+        return np.sqrt(size)
+    return size if power == 1 else np.cbrt(size)

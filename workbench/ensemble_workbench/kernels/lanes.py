@@ -1,6 +1,6 @@
 """`LANES` float32 values that a kernel holds in registers and works on at once.
 
-They take `+`, `-` and `*`. An array that is loaded or stored must reach `LANES` past the
+They take `+`, `-`, `*` and `/`. An array that is loaded or stored must reach `LANES` past the
 start, which counts from its first element whatever its shape.
 """
 
@@ -27,6 +27,12 @@ def aligned(values: Array) -> Array:
     copy = room[start : start + values.size].reshape(values.shape)
     copy[...] = values
     return copy
+
+
+def in_lanes(items: Array) -> Array:
+    """Blocks of `LANES` items, the item last. Copies of the final one fill the last block."""
+    blocks = np.arange(-(-len(items) // LANES) * LANES).reshape(-1, LANES)
+    return aligned(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1))
 
 
 class Lanes(numba.types.Type):
@@ -119,3 +125,4 @@ smaller = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<
 _operator(operator.add, "fadd")
 _operator(operator.sub, "fsub")
 _operator(operator.mul, "fmul")
+_operator(operator.truediv, "fdiv")

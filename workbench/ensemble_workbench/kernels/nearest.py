@@ -13,7 +13,7 @@ from numba.extending import register_jitable
 from .jit import Array, step, unsigned
 
 CLOSER = 1 - 1e-9  # nearer than this counts as tied, so that a change of unit breaks no tie anew
-FAR = 1e15  # a query further out than this, in the sketch's units, is measured against every point
+FAR = 1e12  # a query further out than this, in the sketch's units, is measured against every point
 
 
 class Distinct(NamedTuple):
@@ -53,29 +53,30 @@ def margin(n_columns: int) -> float:
 
 
 @register_jitable(_nrt=False, fastmath={"reassoc", "contract"})
-def _measure(point: Array, query: Array, manhattan: bool) -> float:
+def _measure(point: Array, query: Array, power: int) -> float:
     total = 0.0
-    if manhattan:
-        for column in range(len(point)):
-            total += abs(point[column] - query[column])
-    else:
+    if power == 2:
         for column in range(len(point)):
             total += (point[column] - query[column]) ** 2
+    else:
+        for column in range(len(point)):
+            gap = abs(point[column] - query[column])
+            total += gap if power == 1 else gap * gap * gap
     return total if total == total else np.inf
 
 
 @step
 def offer(
-    distinct: Distinct, group: int, query: Array, manhattan: bool, found: Array, size: Array
+    distinct: Distinct, group: int, query: Array, power: int, found: Array, size: Array
 ) -> None:
     """Measure a group, and slot its rows into the list where they belong.
 
-    `size` is the distance, squared if Euclidean. Unfilled slots hold infinity and a row past the
+    `size` sums each gap to the `power` 1, 2 or 3. Unfilled slots hold infinity and a row past the
     last.
     """
     points, rows, starts, ends = distinct
     first = starts[unsigned(group)]
-    own = _measure(points[unsigned(rows[unsigned(first)])], query, manhattan)
+    own = _measure(points[unsigned(rows[unsigned(first)])], query, power)
     for at in range(first, ends[unsigned(group)]):
         row, slot = rows[unsigned(at)], len(found)
         while slot > 0:

@@ -11,6 +11,7 @@ from .jit import Array
 from .nearest import Distinct
 from .scan import Scan, cycles
 
+POWERS = {"euclidean": 2, "manhattan": 1}
 FEW_POINTS, MANY_COLUMNS = 1000, 100  # where a tree of boxes is not worth trying
 
 
@@ -25,19 +26,27 @@ class Index:
 
         `metric` is "euclidean" or "manhattan".
         """
+        if metric not in POWERS:
+            raise ValueError(f"Cannot search by {metric!r}. The metrics are {list(POWERS)}.")
+        found, size = self.summed(queries, k, POWERS[metric])
+        return found, np.sqrt(size, out=size) if metric == "euclidean" else size
+
+    def summed(self, queries: Array, k: int, power: int) -> tuple[Array, Array]:
+        """As `nearest`, by the sum of each column's gap to the `power` 1, 2 or 3."""
         queries = np.require(queries, np.float64, ["C", "W"])
-        fits = queries.shape[1:] == self.points.shape[1:] and min(k, len(self.points)) > 0
-        if not fits or metric not in ("euclidean", "manhattan"):
+        if queries.shape[1:] != self.points.shape[1:] or min(k, len(self.points)) < 1:
             raise ValueError(
-                f"Cannot search points of shape {self.points.shape} for the {k} nearest, by "
-                f"{metric!r}, to rows of shape {queries.shape}."
+                f"Cannot search points of shape {self.points.shape} for the {k} nearest to rows "
+                f"of shape {queries.shape}."
+            )
+        if power not in self._searches:
+            distinct = Distinct.of(np.require(self.points, np.float64, ["C", "W"]))
+            self._searches[power] = (
+                self._euclidean(distinct) if power == 2 else Boxes.of(distinct, power)
             )
         found, size = self._blank(len(queries), k)
-        if metric == "manhattan":
-            self._manhattan.search(queries, found, size)
-            return found, size
-        self._euclidean.search(queries, found, size)
-        return found, np.sqrt(size, out=size)
+        self._searches[power].search(queries, found, size)
+        return found, size
 
     def __getstate__(self) -> dict[str, Any]:
         return {"points": self.points}
@@ -46,21 +55,16 @@ class Index:
         shape = n_queries, min(k, len(self.points))
         return np.full(shape, len(self.points), np.int64), np.full(shape, np.inf)
 
-    def _distinct(self) -> Distinct:
-        return Distinct.of(np.require(self.points, np.float64, ["C", "W"]))
-
     @cached_property
-    def _manhattan(self) -> Boxes:
-        return Boxes.of(self._distinct(), manhattan=True)
+    def _searches(self) -> dict[int, Boxes | Scan]:
+        return {}
 
-    @cached_property
-    def _euclidean(self) -> Boxes | Scan:
+    def _euclidean(self, distinct: Distinct) -> Boxes | Scan:
         """Whichever search does less work on a few of the points themselves."""
-        distinct = self._distinct()
         n_points, n_columns = len(distinct.starts), self.points.shape[1]
         if n_points < FEW_POINTS or n_columns > MANY_COLUMNS:
             return Scan.of(distinct)
-        boxes = Boxes.of(distinct, manhattan=False)
+        boxes = Boxes.of(distinct, 2)
         trial = distinct.sample(24)
         spent = boxes.search(trial, *self._blank(len(trial), 8)) / len(trial)
         return boxes if spent < cycles(n_points, n_columns) else Scan.of(distinct)

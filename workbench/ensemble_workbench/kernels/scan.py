@@ -100,7 +100,7 @@ def _search(
                             group = start + at + first_bit(bits)
                             bits &= bits - unsigned(1)
                             if group < len(distinct.starts):
-                                offer(distinct, group, query, False, rows, sizes)
+                                offer(distinct, group, query, 2, rows, sizes)
                         if within and not likely:
                             bound = spread(sizes[-1] * scale - lengths[i] + 1e-30)
 

@@ -1,6 +1,6 @@
 """Exact nearest neighbours for any distance that is a sum over the columns, by a k-d tree.
 
-`neighbours.Index` is several times faster, and takes over for Euclidean and Manhattan distance.
+`neighbours.Index` is several times faster, and takes over if all powers are 1, 2 or 3 alike.
 """
 
 from dataclasses import dataclass
@@ -29,11 +29,9 @@ class Separable:
         """Positions and summed terms of each query's `k` nearest points, with ties by row."""
         if not queries.shape[1:] == self.points.shape[1:] == self.powers.shape:
             raise ValueError("The queries and the points have different columns.")
-        if (self.powers == 1).all():
-            return self._index.nearest(queries, k, "manhattan")
-        if (self.powers == 2).all():
-            found, distances = self._index.nearest(queries, k)
-            return found, distances**2
+        for power in (1, 2, 3):
+            if (self.powers == power).all():
+                return self._index.summed(queries, k, power)
         queries = np.require(queries, np.float64, ["C", "W"])
         return _search(queries, min(k, len(self.points)), *self._tree)
 
@@ -70,7 +68,7 @@ def term(power: float, a: float, b: float) -> float:
 
 
 @step
-def add_terms(sums: Array, values: Array, value: float, power: float) -> None:
+def _add_terms(sums: Array, values: Array, value: float, power: float) -> None:
     # A loop for each usual power, so that each compiles to vector instructions.
     if power == 2:
         for i in range(len(values)):
@@ -155,7 +153,7 @@ def _scan(
     for i in range(end - start):
         leaf[i] = 0.0
     for c in range(len(powers)):
-        add_terms(leaf, columns[c, start:end], query[c], powers[c])
+        _add_terms(leaf, columns[c, start:end], query[c], powers[c])
     for i in range(end - start):
         if leaf[i] * CLOSER <= sums[len(sums) - 1]:
             offer(found, sums, order[unsigned(start + i)], leaf[i])

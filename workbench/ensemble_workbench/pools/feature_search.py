@@ -9,7 +9,7 @@ from ..core.parts import check_count
 from ..core.roles import TIED, best
 from ..core.run import checkpoint
 from ..core.sample import Sample
-from ..kernels.flips import NO_FLIP, flip_votes
+from ..kernels.flips import NO_FLIP, Points, flip_votes
 from ..kernels.jit import Array
 
 
@@ -27,11 +27,9 @@ class SubsetVotes:
         schema = stored.rows.schema
         schema.require_columns()
         self.features, self.probes, self._k = schema.features, probes, check_count("k", k)
+        feature_of = np.searchsorted(self.features, schema.origin)
         self._fixed = (
-            np.ascontiguousarray(space.apply(stored.rows.matrix).T),
-            np.searchsorted(self.features, schema.origin),
-            float(power),
-            stored.units,
+            Points.of(space.apply(stored.rows.matrix), feature_of, power, stored.units),
             stored.y,
             stored.weight,
             len(stored.classes),
