@@ -6,9 +6,9 @@ one line per row, or one line for all of them; a member of negative trust is lef
 
 import numpy as np
 
+from .bits import LANES, first_bit
 from .jit import Array, kernel, step, unsigned
-
-LANES = 64  # rows that are folded side by side
+from .lanes import load, store
 
 
 @kernel
@@ -100,12 +100,13 @@ def fold_sets(proba: Array, trust: Array, always_unite: bool) -> tuple[Array, Ar
 
     Two sets meet in their intersection, or in their union if that is empty or `always_unite`. In
     that last case W is dropped, and the other masses are to be multiplied by the factor.
+    `LANES` rows are folded side by side.
     """
     n_rows, n_members, n_classes = proba.shape
     n_sets = 1 << n_classes
     masses, factor = np.empty((n_sets, n_rows)), np.ones(n_rows)
     m, own = np.empty((n_sets, LANES)), np.zeros((n_classes, LANES))
-    inside, fresh = np.empty((n_classes, LANES)), np.empty(LANES)
+    inside = np.empty((n_classes, LANES))
     kept, total, scale = np.ones(LANES), np.empty(LANES), np.empty(LANES)
     for start in range(0, n_rows, LANES):
         n = min(LANES, n_rows - start)
@@ -119,31 +120,46 @@ def fold_sets(proba: Array, trust: Array, always_unite: bool) -> tuple[Array, Ar
                 kept[i] = scale[i] if r < 0 else 0.0 if always_unite else 1 - r
                 for c in range(n_classes):
                     own[c, i] = max(r, 0.0) * proba[start + i, member, c] * scale[i]
-            inside[:], total[:] = 0.0, 0.0
-            # A set draws only on itself and on smaller sets, so going down works in place.
-            for A in range(n_sets - 1 - always_unite, -1, -1):
-                old = m[unsigned(A)]
-                for i in range(n):
-                    fresh[i] = kept[i] * old[i]
-                for c in range(n_classes):
-                    if A >> c & 1:
-                        without, share, held = m[unsigned(A ^ (1 << c))], own[c], inside[c]
-                        if always_unite:
-                            for i in range(n):
-                                fresh[i] += share[i] * (old[i] + without[i])
-                        else:
-                            for i in range(n):
-                                fresh[i] += share[i] * without[i]
-                            for i in range(n):
-                                held[i] += old[i]
-                for i in range(n):
-                    old[i] = fresh[i]
-                for i in range(n):
-                    total[i] += fresh[i]
-            for c in range(0 if always_unite else n_classes):
-                for i in range(n):
-                    m[unsigned(1 << c), i] += own[c, i] * inside[c, i]
+            if always_unite:
+                _unite(m, own, kept, total)
+            else:
+                _meet(m, own, kept, inside)
         for a in range(n_sets):
             for i in range(n):
                 masses[a, start + i] = m[a, i]
     return masses, factor
+
+
+@step
+def _unite(m: Array, own: Array, kept: Array, total: Array) -> None:
+    for i in range(LANES):
+        total[i] = 0.0
+    # A set draws only on itself and on smaller sets, so going down works in place.
+    for A in range(len(m) - 2, -1, -1):
+        old = load(m, A * LANES)
+        fresh, bits = load(kept, 0) * old, unsigned(A)
+        while bits:
+            c = first_bit(bits)
+            bits &= bits - unsigned(1)
+            fresh = fresh + load(own, c * LANES) * (old + load(m, (A ^ (1 << c)) * LANES))
+        store(m, A * LANES, fresh)
+        store(total, 0, load(total, 0) + fresh)
+
+
+@step
+def _meet(m: Array, own: Array, kept: Array, inside: Array) -> None:
+    for c in range(len(own)):
+        for i in range(LANES):
+            inside[c, i] = 0.0
+    for A in range(len(m) - 1, -1, -1):
+        old = load(m, A * LANES)
+        fresh, bits = load(kept, 0) * old, unsigned(A)
+        while bits:
+            c = first_bit(bits)
+            bits &= bits - unsigned(1)
+            fresh = fresh + load(own, c * LANES) * load(m, (A ^ (1 << c)) * LANES)
+            store(inside, c * LANES, load(inside, c * LANES) + old)
+        store(m, A * LANES, fresh)
+    for c in range(len(own)):
+        at = (1 << c) * LANES
+        store(m, at, load(m, at) + load(own, c * LANES) * load(inside, c * LANES))

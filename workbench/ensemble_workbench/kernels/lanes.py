@@ -1,7 +1,8 @@
-"""`LANES` float32 values that a kernel holds in registers and works on at once.
+"""`LANES` values that a kernel holds in registers and works on at once.
 
-They take `+`, `-`, `*` and `/`. An array that is loaded or stored must reach `LANES` past the
-start, which counts from its first element whatever its shape.
+They are float32, or float64 if loaded from such an array, and take `+`, `-`, `*` and `/`. An array
+that is loaded or stored must reach `LANES` past the start, which counts from its first element
+whatever its shape.
 """
 
 import operator
@@ -36,21 +37,25 @@ def in_lanes(items: Array) -> Array:
 
 
 class Lanes(numba.types.Type):
-    pass
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
 
 
-lanes = Lanes("Lanes")
+lanes = Lanes(numba.float32)
 
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, front: Any) -> None:
-        super().__init__(manager, front, VECTOR)
+    def __init__(self, manager: Any, front: Lanes) -> None:
+        single = manager.lookup(front.dtype).get_value_type()
+        super().__init__(manager, front, ir.VectorType(single, LANES))
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), VECTOR.as_pointer())
+    vector = context.get_value_type(Lanes(signature.args[0].dtype))
+    return builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
 
 
 @intrinsic
@@ -60,7 +65,7 @@ def load(typing_context: Any, values: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return lanes(values, numba.intp), generate
+    return Lanes(values.dtype)(values, numba.intp), generate
 
 
 @intrinsic
@@ -70,7 +75,7 @@ def store(typing_context: Any, values: Any, start: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return numba.void(values, numba.intp, lanes), generate
+    return numba.void(values, numba.intp, Lanes(values.dtype)), generate
 
 
 @intrinsic
@@ -110,14 +115,17 @@ def at_most(typing_context: Any, vector: Any, limit: Any) -> Any:
 
 def _pairwise(emit: Callable[[Any, Any, Any], Any]) -> Any:
     def typed(typing_context: Any, first: Any, second: Any) -> Any:
-        return lanes(lanes, lanes), lambda context, builder, signature, both: emit(builder, *both)
+        return first(first, first), lambda context, builder, signature, both: emit(builder, *both)
 
     return intrinsic(typed)
 
 
 def _operator(symbol: Any, instruction: str) -> None:
     apply = _pairwise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == lanes else None)
+
+    @overload(symbol)
+    def _for_lanes(a, b):  # type: ignore[no-untyped-def]  # Numba wants the signatures alike
+        return (lambda a, b: apply(a, b)) if isinstance(a, Lanes) and a == b else None
 
 
 larger = _pairwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.parts import parameters
 from ..core.run import Run
 from ..core.sample import Sample
+from ..data.memo import Memo
 from ..data.rows import Rows
 from ..data.scale import Scale
 from ..kernels.forest import Forest
@@ -42,7 +43,9 @@ class Projection:
     append: bool = False  # keep the features themselves in front
 
     def __call__(self, rows: Rows) -> Rows:
-        values = rows.memo.get(lambda: self.scale, lambda: self.scale.apply(rows.matrix))
+        # Appended scores come with a scale of their own, which no other member could use again.
+        memo = Memo() if self.append else rows.memo
+        values = memo.get(lambda: self.scale, lambda: self.scale.apply(rows.matrix))
         if self.weights is not None:
             values = values @ self.weights
         if self.bias is not None:
