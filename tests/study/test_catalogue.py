@@ -79,3 +79,8 @@ def test_importing_the_library_loads_no_jupyter_package_and_compiles_nothing():
         print(heavy & set(sys.modules), grow.signatures)
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set() []"
+
+
+def test_a_parameter_by_its_scikit_learn_name_is_pointed_to_ours():
+    with pytest.raises(TypeError, match="Did you mean 'n_members'"):
+        ew.make("random-forest", n_estimators=5)

@@ -256,11 +256,12 @@ class Workbench(Screen):
         return self._worker.call(question, self._scene())
 
     def __repr__(self) -> str:
-        return f"Workbench({self._spec.data!r})"
+        return f"Workbench(data={self._spec.data!r})"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
-        plots = [block for block in self.canvas.blocks if isinstance(block, Plot)]
+        stills = (one if isinstance(one, Plot) else one.still for one in self.canvas.blocks)
+        plots = [plot for plot in stills if plot is not None]
         if self.status.is_busy or self.error or not plots:
             return bundle
         return bundle | picture(plots[:4], f"{self._scene().title()}: {self.score:.1%}")

@@ -99,7 +99,7 @@ def shortened(name: Any, most: int = LONGEST_NAME) -> str:
 def _scale(axis: Axis, values: list[Any], n_ticks: int, upright: bool) -> Scale:
     if axis.names is not None:
         n = len(axis.names)
-        ticks = np.arange(0, n, -(-n // int(2.6 * n_ticks if upright else 13)) or 1)
+        ticks = np.arange(0, n, -(-n // int(2.6 * n_ticks if upright else 20)) or 1)
         ends = (n - 0.5, -0.5) if upright else (-0.5, n - 0.5)
         return Scale(axis.label, *ends, ticks, [shortened(axis.names[t]) for t in ticks.tolist()])
     if axis.limits is None:

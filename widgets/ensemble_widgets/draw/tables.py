@@ -11,7 +11,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from .colours import class_colours, css, shades
-from .plot import shortened
+from .plot import Plot, shortened
 
 MOST_ROWS, MOST_COLUMNS = 200, 60
 
@@ -24,6 +24,7 @@ class Card:
     body: Markup | str
     note: str = ""
     wide: bool = False
+    still: Plot | None = None  # what stands for it in a picture
 
     def html(self) -> Markup:
         parts = ("title", self.title), ("body", self.body), ("note", self.note)

@@ -91,7 +91,9 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
             frame = frame.rename_axis(columns=None)
             plain = name in ("arcs_", "leaderboard_")
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
-            yield Card(prefix + title, shown, wide=frame.shape[1] > 6 or plain)
+            flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1
+            still = kinds.heat(frame, title, prefix + title) if flat else None
+            yield Card(prefix + title, shown, wide=frame.shape[1] > 6 or plain, still=still)
     if trace := getattr(part, "trace_", None):
         yield kinds.path(trace, f"{prefix}The search")
 

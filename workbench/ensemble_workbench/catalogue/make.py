@@ -13,6 +13,12 @@ from ..pools import Bagging, Mixed, as_pool
 from .entries import Entry, entry, load
 
 VOTING = {"hard": MajorityVote, "soft": SumRule}
+OUR_WORDS = {  # for scikit-learn's, which a search by spelling would not find
+    "n_estimators": "n_members",
+    "estimator": "learner",
+    "estimators": "pool",
+    "final_estimator": "meta_learner",
+}
 
 
 def make(id: str, /, **params: Any) -> Any:
@@ -103,7 +109,10 @@ def _fits_only_bagging(model: Any, name: str) -> bool:
 def _path(model: Any, name: str, id: str) -> str:
     if not (found := _paths(model, name)):
         names = sorted({key.rpartition("__")[2] for key in model.get_params()})
-        hint = did_you_mean(name, names).strip() or f"It takes {', '.join(names)}."
+        hint = (
+            did_you_mean(OUR_WORDS.get(name, name), names).strip()
+            or f"It takes {', '.join(names)}."
+        )
         raise TypeError(f"{id!r} has no parameter {name!r}. {hint}")
     if len(found) > 1 and found[0].count("__") == found[1].count("__"):
         raise TypeError(f"Several parts of {id!r} take {name!r}. Name one of {', '.join(found)}.")

@@ -1,0 +1,63 @@
+"""The first seconds of a new process: python -m benchmarks.cold
+
+Each job runs once with no compiled kernels, as after installing, and then with them. The yardstick
+imports pandas and scikit-learn, and fits one forest to the same table.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import ensemble_workbench as ew
+
+from .timing import banner, report, seconds
+
+PEER = """import pandas, sklearn.ensemble
+table = pandas.read_csv("table.csv")
+y = table.pop("kind")
+sklearn.ensemble.RandomForestClassifier().fit(table, y).predict(table)"""
+COMMAND = ["-m", "ensemble_workbench"]
+JOBS = {
+    "import": ["-c", "import ensemble_workbench"],
+    "fit and predict a forest": [
+        "-c",
+        "import ensemble_workbench as ew; X, y = ew.load_dataset('vehicle');"
+        "ew.make('random-forest').fit(X, y).predict(X)",
+    ],
+    "command: --help": [*COMMAND, "--help"],
+    "command: compare": [*COMMAND, "compare", "table.csv", "--target", "kind"],
+    "command: fit": [*COMMAND, "fit", "table.csv", "--target", "kind", "--output", "model.ew"],
+    "the workbench's first charts": [
+        "-c",
+        "from ensemble_widgets import Workbench; Workbench().wait()",
+    ],
+}
+
+
+def run(arguments: list[str], folder: str, cache: str) -> None:
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    call = [sys.executable, *arguments]
+    subprocess.run(call, cwd=folder, env=environment, check=True, capture_output=True)
+    Path(folder, "model.ew").unlink(missing_ok=True)
+
+
+def main(folder: str) -> None:
+    X, y = ew.load_dataset("vehicle")
+    X.assign(kind=y).to_csv(f"{folder}/table.csv", index=False)
+    peer, lines = seconds(run, ["-c", PEER], folder, folder), {}
+    for n, (name, arguments) in enumerate(JOBS.items()):
+        job, start = partial(run, arguments, folder, f"{folder}/{n}"), time.perf_counter()
+        job()
+        first, later = time.perf_counter() - start, seconds(job)
+        lines[name] = {"first": first / peer, "later": later / peer}
+    report(f"Multiples of the yardstick's {peer:.2f} s", lines)
+
+
+if __name__ == "__main__":
+    banner()
+    with TemporaryDirectory() as scratch:
+        main(scratch)
