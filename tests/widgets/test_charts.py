@@ -30,7 +30,7 @@ def test_a_chart_carries_a_picture_and_a_stable_repr(name):
 
 def test_so_does_the_workbench(bench):
     bundle = bench._repr_mimebundle_()
-    assert bundle["text/plain"] == "Workbench('iris')"
+    assert bundle["text/plain"] == "Workbench(data='iris')"
     assert bundle["image/png"].startswith("iVBOR")
 
 
