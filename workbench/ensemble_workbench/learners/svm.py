@@ -60,7 +60,10 @@ class SVM(Classifier):
             self._fit_approximate(X, y, cost)
 
     def _fit_exact(self, X: Array, y: Array, cost: Array) -> None:
-        model = svm.SVC(kernel="precomputed").fit(self._kernel(X, X), y, cost)
+        # LIBSVM stops at a rough optimum, and which one turns on last bits that differ between
+        # processors. It keeps only single precision of the kernel anyway.
+        kernel, cost = self._kernel(X, X).astype(np.float32), cost.astype(np.float32)
+        model = svm.SVC(kernel="precomputed").fit(kernel, y, cost)
         self.vectors_, owner = X[model.support_], y[model.support_]
         first, second = self._pairs()
         # LIBSVM files a vector's coefficient against class j in line j, skipping its own class.
