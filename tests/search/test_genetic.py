@@ -116,3 +116,9 @@ def test_a_trace_as_a_table():
         frame.astype(float), [[np.nan] * 2 + [1, 0], [1, 1, 2, 1], [2, 1, 3, 0]]
     )
     assert trace.members.tolist() == [0, 1]
+
+
+def test_crowding_ignores_rounding_error():
+    scores = np.array([[0.3, 0.1], [0.3, 0.1], [0.2, 0.2], [0.2, 0.2], [0.1, 0.5]])
+    blurred = scores + 1e-16 * np.array([[1, -1], [-1, 1], [2, 0], [-2, 0], [0, 0]])
+    assert ranked_by_front(blurred).tolist() == ranked_by_front(scores).tolist()

@@ -103,7 +103,9 @@ class Sample:
         """How often each row comes up in a bootstrap sample, drawn in proportion to weight."""
         n, size = len(self), size or len(self)
         if self.is_weighted:
-            counts = generator.multinomial(size, self.weight / self.weight.sum())
+            # Rounded, as a difference in the last bit between processors could change the draw.
+            share = (self.weight / self.weight.max()).astype(np.float32).astype(np.float64)
+            counts = generator.multinomial(size, share / share.sum())
         else:
             counts = np.bincount(generator.integers(0, n, size), minlength=n)
         return counts.astype(np.min_scalar_type(counts.max()))

@@ -41,7 +41,7 @@ def ranked_by_front(scores: Array) -> Array:
     """Positions by front and, within one, the least crowded first (Deb et al. 2002)."""
     front, room = fronts(scores), np.zeros(len(scores))
     for objective in np.nan_to_num(scores.T, posinf=1e300):
-        order = np.lexsort([objective, front])
+        order = np.lexsort([levels(objective), front])
         values, own = objective[order], front[order]
         first, last = own.searchsorted(own), own.searchsorted(own, "right") - 1
         gap = (np.roll(values, -1) - np.roll(values, 1)) / np.where(

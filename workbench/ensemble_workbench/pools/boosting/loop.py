@@ -103,7 +103,7 @@ class Boosting(Repeating):
         sample = course.sample
         member = self.member(course, sample.reweighted(weights * len(sample)), run)
         votes = member.training_votes(sample)
-        error = float(weights @ (wrong := votes != sample.y))
+        error = float((weights * (wrong := votes != sample.y)).sum())  # the same under any BLAS
         say = self.member_weight(min(max(error, LEAST_ERROR), 1 - LEAST_ERROR), course.n_classes)
         return Round(member, weights, votes, wrong, error, say)
 
