@@ -18,7 +18,8 @@ The notebooks try {total} claims: {counts}.
 
 A claim is **reproduced** if the 95% interval of the effect lies wholly where the claim puts it,
 **not reproduced** if it lies wholly elsewhere, and **inconclusive** otherwise. The intervals are
-not adjusted for the number of claims. Most claims are quoted second-hand from surveys, and were
+not adjusted for the number of claims. A verdict whose interval ends near zero, or near the claim's
+margin, can flip with another seed. Most claims are quoted second-hand from surveys, and were
 tried on small bundled tables with our reading of the method. So a verdict is about that experiment,
 and is no judgement of the paper. Each heading links to the notebook with the details."""
 
