@@ -20,17 +20,17 @@ from tests.widgets.conftest import choose, click, text_of
 
 @pytest.fixture
 def trees(monkeypatch):
-    """The thread of each tree grown, and a gate that holds them up when it is cleared."""
-    threads, gate, entered, fit = [], threading.Event(), threading.Event(), ew.learners.Tree._fit
+    """The thread of each batch of trees grown, and a gate that holds them up when it is cleared."""
+    threads, gate, entered, fit = [], threading.Event(), threading.Event(), ew.learners.Tree._grow
     gate.set()
 
-    def watched(self, sample):
+    def watched(*arguments):
         threads.append(threading.current_thread())
         entered.set()
         assert gate.wait(60)
-        fit(self, sample)
+        fit(*arguments)
 
-    monkeypatch.setattr(ew.learners.Tree, "_fit", watched)
+    monkeypatch.setattr(ew.learners.Tree, "_grow", watched)
     return threads, gate, entered
 
 

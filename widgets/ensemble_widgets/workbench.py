@@ -264,7 +264,8 @@ class Workbench(Screen):
         plots = [plot for plot in stills if plot is not None]
         if self.status.is_busy or self.error or not plots:
             return bundle
-        return bundle | picture(plots[:4], f"{self._scene().title()}: {self.score:.1%}")
+        heading = f"{self._scene().title()}: {self.score:.1%}, cross-validated"
+        return bundle | picture(plots[:4], heading)
 
 
 def _score_test_part(scene: Scene) -> Final:

@@ -147,6 +147,8 @@ class Ensemble(Pooled):
             return self._combine(self.members_.outputs(block))
 
         size, run = self.members_.block_size, Run(0, self.n_jobs)
+        if len(rows) <= size:
+            return combine(rows)
         starts = range(0, len(rows), size)
         return np.concatenate(run.map(lambda start: combine(rows.block(start, size)), starts))
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def _draw(axes: Any, plot: Plot, beside: bool) -> None:
     axes.set_xticks(across.ticks, across.texts, **{"rotation": 40, "ha": "right"} if tilted else {})
     axes.set_yticks(up.ticks, up.texts)
     axes.set(xlim=(across.low, across.high), ylim=(up.low, up.high), axisbelow=True)
-    axes.set(xlabel=across.label, ylabel=up.label)
+    axes.set(xlabel="\n".join([across.label, *wrap(plot.note, 60)]), ylabel=up.label)
     axes.set_title(plot.title, fontsize=10, loc="left", wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     if plot.legend():

@@ -14,7 +14,7 @@ from ensemble_workbench.core.outputs import Outputs
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import INK, class_colours
-from ..draw.plot import Marks
+from ..draw.plot import Axis, Marks
 from ..draw.tables import Card, class_chip, table
 from ..model.scene import Scene
 from .common import has_plane, plane_of
@@ -67,7 +67,9 @@ def inside(scene: Scene) -> Iterator[Block]:
     stages["Super-classifier" if isinstance(combiner, Troika) else "The ensemble"] = 100 * np.mean(
         final == seen.truth
     )
-    yield replace(kinds.dots(stages, "Accuracy, %", "From the members up"), note=seen.note)
+    # With room on both sides, so that a gap of a row or two looks as small as it is.
+    across = Axis("Accuracy, %", limits=(max(stages.min() - 4, 0), min(stages.max() + 4, 101)))
+    yield replace(kinds.dots(stages, "", "From the members up"), x=across, note=seen.note)
     yield from details
 
 
@@ -88,7 +90,7 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
         elif isinstance(value, pd.Series | pd.DataFrame):
             frame = pd.DataFrame(value)
             frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
-            frame = frame.rename_axis(columns=None)
+            frame = frame.rename_axis(columns=[None] * frame.columns.nlevels)
             plain = name in ("arcs_", "leaderboard_")
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
             flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1

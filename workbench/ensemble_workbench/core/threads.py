@@ -29,7 +29,11 @@ def one_blas_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limits.enter_context(_libraries("blas").limit(limits=1))
+            # `limit` would do this too, but takes longer than predicting a row.
+            for library in _libraries("blas").lib_controllers:
+                if (before := library.num_threads) != 1:
+                    library.set_num_threads(1)
+                    _limits.callback(library.set_num_threads, before)
         _users += 1
     try:
         yield

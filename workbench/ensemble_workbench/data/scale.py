@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernels.jit import Array
-from .blocks import blocks
+from ..kernels.jit import Array, read_only
+from ..kernels.moments import moments, standardised
+from ..kernels.shares import as_rows
 from .rows import Rows
-
-BLOCK_CELLS = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +18,9 @@ class Scale:
     @classmethod
     def learn(cls, rows: Rows, weight: Array) -> "Scale":
         """Weighted statistics of the values that are present."""
-        parts = blocks(rows.matrix.shape[1] or 1, len(rows), BLOCK_CELLS)
-        mean, spread = np.hstack([_moments(rows.matrix[:, some], weight) for some in parts])
+        one_group = np.zeros(len(rows), np.int32)
+        _, (mean,), (variance,) = moments(as_rows(rows.matrix), read_only(weight), one_group, 1)
+        spread = np.sqrt(variance)
         varies = spread > 1e-12 * np.abs(mean)
         factor = np.divide(1, spread, out=np.zeros_like(mean), where=varies)
         # Scaling the mark of a rare category would let it outweigh every other column.
@@ -40,23 +40,12 @@ class Scale:
     def in_own_units(self) -> "Scale":
         return Scale(self.mean, np.ones_like(self.factor))
 
-    def apply(self, matrix: Array) -> Array:
-        """Centred and scaled; a missing value sits at the mean."""
-        scaled = matrix - self.mean
-        scaled *= self.factor
-        scaled[np.isnan(scaled)] = 0
-        return scaled
+    def apply(self, matrix: Array, gap: float = 0.0) -> Array:
+        """Centred and scaled; a missing value sits at the mean, or becomes `gap`."""
+        if matrix.shape[1:] != self.mean.shape or self.mean.shape != self.factor.shape:
+            raise ValueError(f"Cannot scale shape {matrix.shape} by {len(self.mean)} means.")
+        return standardised(as_rows(matrix), read_only(self.mean), read_only(self.factor), gap)
 
     def fill(self, matrix: Array) -> Array:
         """In its own units, with the mean for each missing value."""
         return np.where(np.isnan(matrix), self.mean, matrix)
-
-
-def _moments(matrix: Array, weight: Array) -> tuple[Array, Array]:
-    present = ~np.isnan(matrix)
-    values = np.where(present, matrix, 0)
-    total = np.maximum(weight @ present, 1e-300)
-    mean = weight @ values / total
-    values -= mean
-    values *= present
-    return mean, np.sqrt(weight @ np.square(values, out=values) / total)

@@ -10,10 +10,12 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from ..kernels.jit import Array
+from ..kernels.moments import any_beyond
 from .columns import NUMBER, Column, is_number, learn_column
 from .limits import check_shape, require_memory
 
 Table: TypeAlias = pd.DataFrame | Array
+VAST = 1e150  # its square would overflow
 WORKING_COPIES = 5  # the matrix, a fold of it, and that fold's ranks or standardised form
 
 
@@ -139,10 +141,8 @@ class Schema:
             for column, (_, values) in zip(self.columns, pd.DataFrame(table).items(), strict=True):
                 column.encode(values, matrix[:, at : at + column.width])
                 at += column.width
-        if matrix.min(initial=0) >= -1e150 and matrix.max(initial=0) <= 1e150:
-            return matrix
-        if (vast := (matrix > 1e150) | (matrix < -1e150)).any():  # its square would overflow
-            row, at = np.argwhere(vast)[0]
+        if any_beyond(matrix.ravel(), VAST):
+            row, at = np.argwhere(np.abs(matrix) > VAST)[0]
             raise ValueError(
                 f"Column {self.matrix_names[at]!r} holds {matrix[row, at]} at position {row}. "
                 "Replace infinity and values this large with a number or with NaN."

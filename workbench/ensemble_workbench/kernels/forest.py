@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .jit import Array, kernel, read_only, signed, step, unsigned
+from .shares import first_top
 
 BLOCK = 256  # rows that walk a tree together
 GROUP = 16  # trees whose leaves fill one cache line of the result
@@ -47,7 +48,7 @@ class Forest(NamedTuple):
     def votes(self, leaves: Array) -> Array:
         if not len(self.shares):
             return leaves
-        return _top_classes(read_only(leaves.ravel()), self.shares).reshape(leaves.shape)
+        return _votes(read_only(leaves.ravel()), self.shares).reshape(leaves.shape)
 
     def proba(self, leaves: Array) -> Array:
         return np.vstack([np.eye(self.shares.shape[1]), self.shares]).take(leaves, axis=0)
@@ -174,16 +175,13 @@ def _down(tree: tuple[Array, ...], node: int, block: Array, start: int, gaps: bo
 
 
 @kernel
-def _top_classes(leaves: Array, shares: Array) -> Array:
+def _votes(leaves: Array, shares: Array) -> Array:
     n_mixed, n_classes = shares.shape
     top, votes = np.empty(n_classes + n_mixed, np.int32), np.empty(len(leaves), np.int32)
     for c in range(n_classes):
         top[c] = c
     for mixed in range(n_mixed):
-        best = 0
-        for c in range(n_classes):
-            best = c if shares[mixed, c] > shares[mixed, best] else best
-        top[n_classes + mixed] = best
+        top[n_classes + mixed] = first_top(shares[mixed])
     for i in range(len(leaves)):
         votes[i] = top[unsigned(leaves[i])]
     return votes

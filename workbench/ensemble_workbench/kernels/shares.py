@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel, read_only
+from .jit import Array, kernel, read_only, step
 
 
 @kernel
@@ -18,6 +18,23 @@ def to_shares(scores: Array) -> Array:
         for c in range(width):
             shares[row, c] = shares[row, c] / total if total != 0 else 1 / width
     return shares
+
+
+def softmax(logs: Array) -> Array:
+    """Rows by classes: the shares whose logarithms these are, up to a constant for each row."""
+    return to_shares(as_rows(np.exp(_below_top(as_rows(logs)))))
+
+
+@kernel
+def _below_top(logs: Array) -> Array:
+    lowered = np.empty(logs.shape)
+    for row in range(len(logs)):
+        top = -np.inf
+        for value in logs[row]:
+            top = max(top, value)
+        for c in range(logs.shape[1]):
+            lowered[row, c] = logs[row, c] - top
+    return lowered
 
 
 @kernel
@@ -37,4 +54,26 @@ def level_ties(scores: Array, slack: float) -> Array:
 def as_rows(scores: Array) -> Array:
     """Any array as these kernels take it, with its last axis as the classes."""
     rows = np.ascontiguousarray(scores, np.float64)
-    return read_only(rows.reshape(-1, rows.shape[-1]))
+    return read_only(rows if rows.ndim == 2 else rows.reshape(-1, rows.shape[-1]))
+
+
+def top_classes(scores: Array) -> Array:
+    """Each row's first largest score, by position."""
+    return _top_classes(as_rows(scores))
+
+
+@kernel
+def _top_classes(scores: Array) -> Array:
+    tops = np.empty(len(scores), np.int32)
+    for row in range(len(scores)):
+        tops[row] = first_top(scores[row])
+    return tops
+
+
+@step
+def first_top(scores: Array) -> int:
+    top, most = 0, -np.inf
+    for c in range(len(scores)):
+        top += (c - top) * (scores[c] > most)
+        most = max(most, scores[c])
+    return top

@@ -74,10 +74,12 @@ def random_split(
     ranks, first = ranked.rank[unsigned(column)], ranked.offset[column]
     for i in range(n):
         keys[i] = ranks[node.row[i]]
-    top, bottom, n_gaps = 2**31 - 1, 0, 0
+    # Less 1, a gap's key wraps around to the largest there is, so the loop needs no branch.
+    least, bottom, n_gaps = np.uint32(2**32 - 1), 0, 0
     for i in range(n):
-        top, bottom = min(top, keys[i] if keys[i] else top), max(bottom, keys[i])
+        least, bottom = min(least, np.uint32(keys[i] - 1)), max(bottom, keys[i])
         n_gaps += keys[i] == 0
+    top = np.int64(least) + 1
     if top < bottom:
         low, high = ranked.values[first + bottom], ranked.values[first + top]
         threshold = low + share * (high - low)

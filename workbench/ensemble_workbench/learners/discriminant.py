@@ -1,5 +1,4 @@
 import numpy as np
-from scipy.special import softmax
 
 from ..core.classifier import Classifier
 from ..core.parts import parameters
@@ -7,6 +6,7 @@ from ..core.sample import Sample
 from ..data.limits import require_memory
 from ..data.rows import Rows
 from ..kernels.jit import Array
+from ..kernels.shares import softmax
 
 RIDGE = 1e-4  # added to the variance of each standardised column, so that none is 0 within a class
 
@@ -38,7 +38,7 @@ class Discriminant(Classifier):
         self.intercept_[present] = np.log(priors[present]) - (centres[present] ** 2).sum(1) / 2
 
     def proba_of(self, rows: Rows) -> Array:
-        return softmax(self.scale_.apply(rows.matrix) @ self.coef_.T + self.intercept_, axis=1)
+        return softmax(self.scale_.apply(rows.matrix) @ self.coef_.T + self.intercept_)
 
 
 def upright(vectors: Array) -> Array:

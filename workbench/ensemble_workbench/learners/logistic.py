@@ -1,5 +1,4 @@
 import numpy as np
-from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from ..core.classifier import Classifier
@@ -7,6 +6,7 @@ from ..core.parts import check_number, parameters
 from ..core.sample import Sample
 from ..data.rows import Rows
 from ..kernels.jit import Array
+from ..kernels.shares import softmax
 
 NEWTON_COLUMNS = 100  # past this, forming the Hessian costs more than it saves
 NEWTON_COEFFICIENTS, NEWTON_CELLS = 200, 2_000_000  # likewise, with more than two classes
@@ -50,7 +50,7 @@ class Logistic(Classifier):
 
     def proba_of(self, rows: Rows) -> Array:
         scores = self.scale_.apply(rows.matrix) @ self.coef_.T + self.intercept_
-        return softmax(scores, axis=1)
+        return softmax(scores)
 
     def in_own_units(self) -> tuple[Array, Array]:
         """The coefficients and intercepts that apply to the columns as they were given."""

@@ -31,7 +31,7 @@ class Territories(Wrapper):
         self.scale_ = sample.scale
         X = self.scale_.apply(sample.rows.matrix)
         centres = self.centres(X, sample.weight, run)
-        used, part = np.unique(build_index(centres).nearest(X, 1)[0][:, 0], return_inverse=True)
+        part, used = pd.factorize(build_index(centres).nearest(X, 1)[0][:, 0], sort=True)
         self.index_ = build_index(centres[used])
         self.models_ = run.map(
             lambda p: self._train(sample.take(np.flatnonzero(part == p)), run.branch(p)),
@@ -44,7 +44,7 @@ class Territories(Wrapper):
 
     def proba_of(self, rows: Rows) -> Array:
         proba, part = np.empty((len(rows), len(self.classes_))), self.part_of(rows)
-        for p in np.unique(part):
+        for p in np.flatnonzero(np.bincount(part)):
             own = np.flatnonzero(part == p)
             proba[own] = self.models_[p].proba_of(rows.take(own))
         return proba

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 
 from ...kernels.jit import Array
-from ...kernels.shares import as_rows, to_shares
+from ...kernels.shares import as_rows, to_shares, top_classes
 from ..outputs import HeldOut, Outputs
 from ..run import Run
 from ..threads import one_blas_thread
@@ -139,7 +139,7 @@ class Combiner(Stage, ABC):
         return outputs
 
     def decide(self, proba: Array, classes: Array) -> Array:
-        return classes.take(proba.argmax(axis=1))
+        return classes.take(top_classes(proba))
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         """Rows by members: each one's weight in the decision for the `winner` class."""
