@@ -27,7 +27,7 @@ import ensemble_workbench as ew
 
 from .timing import arrays, banner, flights
 
-PATIENCE = 120  # seconds for one method
+PATIENCE = 600  # seconds for one method
 
 
 def table(name: str, n_rows: int) -> tuple[Any, Any]:

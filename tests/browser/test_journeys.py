@@ -82,7 +82,7 @@ def test_explaining_one_knora_decision(screen, page):
     decision = screen.canvas.locator("p", has_text="The ensemble says")
     expect(decision).to_be_visible()
     before = decision.inner_text().partition(" is ")[0]
-    screen.chart("Click a row").locator(".object_grp").nth(40).dispatch_event("click")
+    screen.ready().chart("Click a row").locator(".object_grp").nth(20).click(force=True)
     expect(decision).not_to_contain_text(f"{before} is ")
     expect(screen.canvas.locator("table").first.locator("tbody tr")).to_have_count(7)
     trusted = screen.canvas.locator("table").last.locator("tbody tr")
