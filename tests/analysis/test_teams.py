@@ -19,7 +19,7 @@ def test_unseen_outputs_are_in_the_order_of_the_rows():
 
 
 def test_no_member_has_seen_the_row_that_it_answers():
-    shuffled = np.random.default_rng(0).permutation(y)
+    shuffled = np.random.default_rng(0).permutation(y.to_numpy(copy=True))
     assert unseen_outputs(MEMORY, X, shuffled).accuracy.max() < 0.6
     teams = team_study(MEMORY, X, shuffled, size=3, n_teams=2)
     assert teams[["vote-error", "test-error"]].min(axis=None) > 0.3

@@ -121,7 +121,7 @@ class TestTabu:
 
 
 def test_extra_trees_with_one_feature_split_whatever_the_labels():
-    shuffled = np.random.default_rng(0).permutation(y)
+    shuffled = np.random.default_rng(0).permutation(y.to_numpy(copy=True))
     one, other = (fit("extra-trees", y=labels, max_features=1).members_ for labels in (y, shuffled))
     roots = [[(t.tree_.feature[0], t.tree_.threshold[0]) for t in pool] for pool in (one, other)]
     assert roots[0] == roots[1]
