@@ -112,7 +112,7 @@ def _least_thetas(units: Array, rivals: Array, n_inputs: int) -> Array:
         np.tile(is_theta[0], len(units)),
         A_ub=sparse.block_diag(list(map(sparse.coo_array, limits))),
         b_ub=np.full(units.size, ROUNDING),
-        A_eq=sparse.block_diag([sparse.coo_array(np.atleast_2d(1 - is_theta))] * len(units)),
+        A_eq=sparse.block_diag([sparse.coo_array(1 - is_theta)] * len(units)),
         b_eq=np.ones(len(units)),
         bounds=np.tile([(-1, 0)] + [(0, 1)] * len(rivals), (len(units), 1)),
         options={"presolve": False},
