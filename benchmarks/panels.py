@@ -43,7 +43,7 @@ CHANGES = {  # panel, menu, and the choices that are timed after the first has b
     "a combiner": (
         "Combiner and layers",
         "Combiner",
-        ["VBW", "Sum rule", "Borda count", "StackingC"],
+        ["Variance weights, VBW", "Sum rule", "Borda count", "StackingC"],
     ),
     "100 new trees": ("Pool", "Pool", ["Bagging", "Extra trees", "Random forest"]),
 }
