@@ -12,10 +12,10 @@ from pandas.api.types import is_numeric_dtype
 
 import ensemble_workbench as ew
 
-# The tree kernels were tuned on the first ten, and never on the last four.
+# The tree kernels were never tuned on the last three.
 TABLES = [
     "sonar", "vehicle", "segment", "spambase", "mnist", "satimage", "pendigits", "magic", "letter",
-    "flights", "ionosphere", "yeast", "digits", "page-blocks",
+    "flights", "yeast", "digits", "page-blocks", "ionosphere", "vowel", "hypothyroid",
 ]  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from numbers import Integral, Real
 from types import FunctionType
-from typing import Any, ClassVar, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import joblib
 from sklearn.base import BaseEstimator
@@ -34,6 +34,12 @@ class Part(BaseEstimator):
         kind: Any = type(self)
         for name in _flags(kind):
             check_choice(name, getattr(self, name), (False, True))
+
+    def __copy__(self) -> Self:
+        """The usual shallow copy, which by way of pickling's hooks costs as much as a stump."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def identity(self) -> Any:
         params = self.get_params(deep=False) | {name: self.part(name) for name in self.defaults}
@@ -75,15 +81,16 @@ class Same:
         return id(self.value)
 
 
+# The checks run for each member, and an abstract type is slow to test, so the usual ones go first.
 def check_count(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
 
 def check_number(name: str, value: Any, positive: bool = False) -> float:
     if (
-        not isinstance(value, Real)
+        not isinstance(value, (int, float, Real))
         or not 0 <= float(value) < float("inf")
         or (positive and not value)
     ):
@@ -100,5 +107,5 @@ def check_share(name: str, value: Any, positive: bool = False) -> float:
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
-    if not isinstance(value, Hashable) or value not in choices:
+    if not isinstance(value, (str, Hashable)) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

@@ -4,6 +4,8 @@ With class weights L_c on one side and T_c in all, summing to l and W, the fall 
 proportional to sum_c (W L_c - l T_c)^2 / (l (W - l)). That is the gain here.
 """
 
+import numpy as np
+
 from .jit import Array, signed, step, unsigned
 from .ordering import Line
 
@@ -18,7 +20,7 @@ def best_cut(
 ) -> tuple[int, float]:  # fmt: skip
     """The entry to cut after, and its gain; -1 if none beats `best`.
 
-    Entries before `start` count as lying beyond the cut.
+    Entries before `start` count as lying beyond the cut. `side` has room for one more class.
     """
     whole, squares = 0.0, 0.0
     for c in range(n_classes):
@@ -27,6 +29,7 @@ def best_cut(
         side[c] = 0.0
     floor, second = NOISE * whole * whole, total[1]
     cut, taken, own, shared = -1, 0.0, 0.0, 0.0
+    held, previous = 0.0, np.uint32(n_classes)
     for i in range(unsigned(start), unsigned(size - 1)):
         label, weight = line.label[i], line.weight[i]
         taken += weight
@@ -34,8 +37,12 @@ def best_cut(
             own += weight * label
             spread = 2 * (whole * own - taken * second) ** 2
         else:
-            own += weight * (2 * side[label] + weight)
-            side[label] += weight
+            # In a run of one class the sum stays in hand, as reading it back would wait for it.
+            stored = side[unsigned(n_classes if label == previous else label)]
+            held = held if label == previous else stored
+            own += weight * (2 * held + weight)
+            side[label] = held = held + weight
+            previous = label
             shared += weight * total[label]
             spread = whole * (whole * own - 2 * taken * shared) + taken * taken * squares
         sizes = taken * (whole - taken) + floor

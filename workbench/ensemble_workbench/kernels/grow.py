@@ -69,7 +69,7 @@ def _grow(
     )
     scratch = make_scratch(n_rows)
     present, renumbered = np.empty(n_classes, np.uint32), np.zeros(n_classes, np.uint32)
-    work, notes = np.empty((4, n_classes)), np.empty((n_columns, 7))
+    work, notes = np.zeros((4, n_classes + 1)), np.empty((n_columns, 7))
     deck = np.empty(n_columns, np.int64)
     for column in range(n_columns):
         deck[column] = column
