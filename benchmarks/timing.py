@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 
 import ensemble_workbench as ew
 
-# The tree kernels were never tuned on the last three.
+# The tree kernels were never tuned on ionosphere or vowel.
 TABLES = [
     "sonar", "vehicle", "segment", "spambase", "mnist", "satimage", "pendigits", "magic", "letter",
     "flights", "yeast", "digits", "page-blocks", "ionosphere", "vowel", "hypothyroid",

@@ -16,9 +16,10 @@ from ensemble_workbench.learners import Tree
 def problems(draw):
     """Sizes and kinds of column that reach the histogram, both sorts, and the sparse shortcut."""
     rng = np.random.default_rng(draw(st.integers(0, 2**31)))
-    n = draw(st.sampled_from([2, 5, 20, 70, 300]))
+    n = draw(st.sampled_from([2, 5, 20, 70, 400]))
     kinds = {
         "continuous": lambda: rng.normal(size=n),
+        "binary": lambda: rng.random(n) < 0.8,
         "few": lambda: rng.integers(4, size=n),
         "many": lambda: rng.integers(40, size=n),
         "sparse": lambda: rng.exponential(size=n) * (rng.random(n) < 0.3),

@@ -13,6 +13,7 @@ from ..data.memo import Memo
 from ..data.rows import Rows
 from ..data.scale import Scale
 from ..kernels.jit import Array
+from ..kernels.reweighting import has_two_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +52,7 @@ class Sample:
 
     @property
     def has_two_classes(self) -> bool:
-        """Whether at least two have weight. A few rows nearly always settle it."""
-        few = slice(None, None, 1 + len(self) // 128)
-        seen = np.count_nonzero(np.bincount(self.y[few], self.weight[few]))
-        return bool(seen > 1 or np.count_nonzero(self.class_weights) > 1)
+        return has_two_classes(self.y, self.weight)
 
     @cached_property
     def is_weighted(self) -> bool:

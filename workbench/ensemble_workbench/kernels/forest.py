@@ -48,7 +48,7 @@ class Forest(NamedTuple):
     def votes(self, leaves: Array) -> Array:
         if not len(self.shares):
             return leaves
-        return _votes(read_only(leaves.ravel()), self.shares).reshape(leaves.shape)
+        return _votes(leaves.ravel(), self.shares).reshape(leaves.shape)
 
     def proba(self, leaves: Array) -> Array:
         return np.vstack([np.eye(self.shares.shape[1]), self.shares]).take(leaves, axis=0)

@@ -76,9 +76,19 @@ def line_up(
         size = _sift(ranked, f, n_above, node, start, n, line, scratch.picked)
         return _close(line, size, last, size < n)
     if n > 16 and n_cells <= min(len(scratch.cells), 3 * n) and not sparse:
-        for i in range(n):
-            cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
-            scratch.cells[unsigned(cell)] += node.weight[i]
+        # An addition waits for the last one to its cell, so few cells are kept four times over.
+        turns, cells = 3 if 32 * n_cells <= min(n, MAX_CELLS) else 0, scratch.cells
+        if turns:
+            for i in range(n):
+                cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
+                cells[unsigned(cell + n_cells * (i & turns))] += node.weight[i]
+            for copy in range(n_cells, 4 * n_cells):
+                cells[copy % n_cells] += cells[copy]
+                cells[copy] = 0.0
+        else:
+            for i in range(n):
+                cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
+                cells[unsigned(cell)] += node.weight[i]
         return _read_cells(scratch.cells, 0, last, n_classes, line)
 
     m, low, high = 0, last, 0

@@ -14,6 +14,7 @@ from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member, bag, train
 from ...kernels.jit import Array
+from ...kernels.reweighting import raised, weight_of
 from ...learners import Tree
 from ..resampling import Repeating, WithLearner
 
@@ -54,7 +55,7 @@ class Course:
     def keep(self, one: Round) -> None:
         line = self.row_weights[len(self.kept)]
         line[:] = one.weights
-        self.kept.append(one._replace(weights=line))
+        self.kept.append(Round(one.member, line, *one[2:]))
 
 
 @parameters
@@ -91,7 +92,7 @@ class Boosting(Repeating):
 
     def update(self, course: Any, last: Round) -> Array | None:
         """The next row weights, in any scale; None to stop."""
-        return last.weights * (1 + last.wrong * (exp(last.say) - 1)) if last.error else None
+        return raised(last.weights, last.wrong, exp(last.say)) if last.error else None
 
     def n_sequential(self) -> int:
         return self.size()
@@ -103,7 +104,7 @@ class Boosting(Repeating):
         sample = course.sample
         member = self.member(course, sample.reweighted(weights * len(sample)), run)
         votes = member.training_votes(sample)
-        error = float((weights * (wrong := votes != sample.y)).sum())  # the same under any BLAS
+        error = weight_of(weights, wrong := votes != sample.y)
         say = self.member_weight(min(max(error, LEAST_ERROR), 1 - LEAST_ERROR), course.n_classes)
         return Round(member, weights, votes, wrong, error, say)
 
