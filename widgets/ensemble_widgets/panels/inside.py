@@ -90,7 +90,7 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
         elif isinstance(value, pd.Series | pd.DataFrame):
             frame = pd.DataFrame(value)
             frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
-            frame = frame.rename_axis(columns=[None] * frame.columns.nlevels)
+            frame = frame.rename_axis(columns=None) if frame.columns.nlevels == 1 else frame
             plain = name in ("arcs_", "leaderboard_")
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
             flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1

@@ -38,7 +38,7 @@ class Part(BaseEstimator):
     def __copy__(self) -> Self:
         """The usual shallow copy, which by way of pickling's hooks costs as much as a stump."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin
 
     def identity(self) -> Any:

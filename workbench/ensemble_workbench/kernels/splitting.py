@@ -6,7 +6,7 @@ import numpy as np
 
 from .gini import NOISE, TIE, best_cut
 from .information_gain import most_informative_cut
-from .jit import Array, step, unsigned
+from .jit import Array, signed, step, unsigned
 from .ordering import Line, Node
 from .ranks import Ranked
 
@@ -79,7 +79,7 @@ def random_split(
     for i in range(n):
         least, bottom = min(least, np.uint32(keys[i] - 1)), max(bottom, keys[i])
         n_gaps += keys[i] == 0
-    top = np.int64(least) + 1
+    top = signed(least) + 1
     if top < bottom:
         low, high = ranked.values[first + bottom], ranked.values[first + top]
         threshold = low + share * (high - low)

@@ -137,8 +137,8 @@ class Boosting(Repeating):
             )
             course.keep(course.refused._replace(say=1.0))
         fitted, _, _, _, errors, says = zip(*course.kept, strict=True)
-        state = {"weights": says, "errors": errors, "row_weights": course.row_weights}
-        arrays = {name: np.asarray(values[: len(fitted)]) for name, values in state.items()}
+        arrays = {"weights": np.array(says), "errors": np.array(errors)}
+        arrays["row_weights"] = course.row_weights[: len(fitted)]
         return self.finish(course, self._fields(list(fitted), sample) | arrays)
 
 
