@@ -23,11 +23,9 @@ class Ranked(NamedTuple):
 
     def columns(self, some: Array) -> "Ranked":
         values = [self.values[self.offset[c] : self.offset[c + 1]] for c in some]
-        offset = np.cumsum([0, *map(len, values)])
+        offset, lowest = np.cumsum([0, *map(len, values)]), self.n_lowest[some]
         order, rank, rising, place = (part[some] for part in self[:4])
-        return Ranked(
-            order, rank, rising, place, np.concatenate(values), offset, self.n_lowest[some]
-        )
+        return Ranked(order, rank, rising, place, np.concatenate(values), offset, lowest)
 
 
 def rank_columns(matrix: Array) -> Ranked:
