@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -86,11 +88,7 @@ def newton(X: Array, positive: Array, cost: Array, start: Array | None = None) -
         move = inverse @ slope
         if (last_gain := slope @ move) < 1e-10 * loss:
             return w - move
-        for size in 0.5 ** np.arange(30):
-            reached, miss = at(trial := w - size * move)
-            if reached <= loss:
-                break
-        w, loss = trial, reached
+        w, loss, miss = _downhill(at, w, move, loss)
     return w
 
 
@@ -119,9 +117,16 @@ def softmax_newton(X: Array, truth: Array, cost: Array) -> Array:
         move = np.linalg.solve(curvature, slope.ravel()).reshape(w.shape)
         if np.vdot(slope, move) < 1e-8 * loss:
             return w - move
-        for size in 0.5 ** np.arange(30):
-            reached, proba = at(trial := w - size * move)
-            if reached <= loss:
-                break
-        w, loss = trial, reached
+        w, loss, proba = _downhill(at, w, move, loss)
     return w
+
+
+def _downhill(
+    at: Callable[[Array], tuple[float, Array]], w: Array, move: Array, loss: float
+) -> tuple[Array, float, Array]:
+    """Halve the move until the loss does not rise. Returns the new weights, and `at` of them."""
+    for size in 0.5 ** np.arange(30):
+        reached, chances = at(trial := w - size * move)
+        if reached <= loss:
+            break
+    return trial, reached, chances
