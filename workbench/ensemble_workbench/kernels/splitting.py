@@ -84,20 +84,18 @@ def random_split(
         low, high = ranked.values[first + bottom], ranked.values[first + top]
         threshold = low + share * (high - low)
         threshold = threshold if threshold < high else low
-        while bottom - top > 1:
-            middle = (top + bottom) >> 1
-            over = ranked.values[first + middle] > threshold
-            top, bottom = middle if over else top, bottom if over else middle
     elif 0 < n_gaps < n:
-        top, threshold, gaps_right = 0, np.inf, True
+        threshold, gaps_right = np.inf, True
     else:
         return no_split()
 
     for c in range(n_classes):
         side[c] = 0.0
-    lowest = 0 if gaps_right else 1
+    above, values = 0, ranked.values[first:]
     for i in range(n):
-        side[node.label[i]] += node.weight[i] * ((keys[i] <= top) & (keys[i] >= lowest))
+        over = values[unsigned(keys[i])] > threshold
+        above = max(above, keys[i] * over)
+        side[node.label[i]] += node.weight[i] * (over | (gaps_right & (keys[i] == 0)))
     whole, taken, spread = 0.0, 0.0, 0.0
     for c in range(n_classes):
         whole += node.total[c]
@@ -107,7 +105,7 @@ def random_split(
     for c in range(n_classes):
         spread += (whole * side[c] - taken * node.total[c]) ** 2
     gain = spread / (taken * (whole - taken) + NOISE * whole * whole)
-    return Split(gain, column, top, threshold, gaps_right, n_gaps > 0, 0.0)
+    return Split(gain, column, above, threshold, gaps_right, n_gaps > 0, 0.0)
 
 
 @step
