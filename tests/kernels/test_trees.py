@@ -33,7 +33,7 @@ def problems(draw):
     y[:2] = 0, 1
     weight = rng.exponential(size=n) if draw(st.booleans()) else rng.poisson(1, n).astype(float)
     weight[:2] += 1
-    return X, y, weight
+    return X, np.unique(y, return_inverse=True)[1], weight
 
 
 def impurity(y, weight):
