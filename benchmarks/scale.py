@@ -39,6 +39,7 @@ def job(name: str, n_rows: int) -> tuple[float, float]:
     }
     for model in models.values():
         model.fit(X[:200], y[:200]).predict(X[:9])  # load the kernels
+    ew.learners.Tree(max_depth=1).fit(X[:, :1], y)  # and the grower for long tables
     start = time.perf_counter()
     if len(ids) == 1:
         models[ids[0]].fit(X, y).predict(X)
