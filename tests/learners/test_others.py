@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -23,6 +25,22 @@ def test_the_discriminant_is_scikit_learns():
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=2e-3)
     scores = np.abs(scale(X) @ ours.directions_)
     np.testing.assert_allclose(scores, np.abs(theirs.transform(X)), atol=0.01)
+
+
+def test_the_quadratic_discriminant_by_its_definition():
+    X, y = ew.load_dataset("wine")
+    X, y = scale(X), y.factorize()[0]
+    (n, d), groups = X.shape, [X[y == c] for c in range(3)]
+    scatter = [len(own) * np.cov(own.T, bias=True) for own in groups]
+    logs = [
+        np.log(len(own) / n)
+        + multivariate_normal(
+            own.mean(axis=0), (S + d * sum(scatter) / n) / (len(own) + d) + 0.2 * np.eye(d)
+        ).logpdf(X)
+        for own, S in zip(groups, scatter, strict=True)
+    ]
+    found = learners.QuadraticDiscriminant(ridge=0.2).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(found, softmax(np.transpose(logs), axis=1), atol=1e-10)
 
 
 class TestNetwork:

@@ -8,8 +8,19 @@ import ensemble_workbench as ew
 from ensemble_workbench.core.run import Cancelled, Run, stop_when
 from ensemble_workbench.core.sample import Sample
 from ensemble_workbench.data.limits import TooLargeError
+from ensemble_workbench.data.rows import Rows
 from ensemble_workbench.learners import Discriminant, Logistic, NaiveBayes, Neighbours
-from ensemble_workbench.study.auto import Auto, Ranked, Whitened, clock, finals, model, plan, trials
+from ensemble_workbench.study.auto import (
+    Auto,
+    Ramped,
+    Ranked,
+    Whitened,
+    clock,
+    finals,
+    model,
+    plan,
+    trials,
+)
 from ensemble_workbench.study.auto.candidates import Candidate, candidates
 from tests.helpers import Spy, blobs, messy
 
@@ -78,7 +89,7 @@ def test_the_leaderboard_holds_out_of_fold_scores_and_only_those_in_use_are_refi
     auto = Auto(random_state=0).fit(X, y)
     board, held = auto.leaderboard_, ew.pools.Mixed(learners).held_out(Sample.of(X, y), Run(0))
     np.testing.assert_allclose(board.accuracy[list(learners)], held.accuracy)
-    assert board.verdict.str.startswith("won").tolist() == [True] + [False] * 6
+    assert board.verdict.str.startswith("won").tolist() == [True] + [False] * 7
     in_use = set(board.index[board.verdict == "in use"])
     assert {name for name, n_rows in fits if n_rows == 150} == in_use
     assert "spy" not in in_use
@@ -86,7 +97,7 @@ def test_the_leaderboard_holds_out_of_fold_scores_and_only_those_in_use_are_refi
     assert not auto.cut_short_
 
 
-def test_a_simpler_finalist_yields_only_to_a_clear_gain():
+def test_an_earlier_finalist_yields_only_to_a_clear_gain():
     def scores(losses, groups=None):
         sample = Sample.of(np.zeros((4, 1)), [0, 1, 0, 1], groups=groups)
         return {k: finals.Score(sample, np.ones(4), np.array(v)) for k, v in losses.items()}
@@ -99,11 +110,11 @@ def test_a_simpler_finalist_yields_only_to_a_clear_gain():
     assert finals.judge({name: alone[name] for name in ("simple", "lucky")})[0] == "simple"
 
 
-def test_members_that_err_independently_are_combined():
+def test_independent_witnesses_are_multiplied():
     rng, y = np.random.default_rng(0), np.arange(600) % 2
     chance = 1 / (1 + np.exp(-(2 * y[:, None] - 1 + rng.normal(0, 1.5, (600, 5)))))
     held = ew.Outputs.from_proba(np.dstack([1 - chance, chance])).held_out(y)
-    assert finals.judge(finals.cross_validate(held, False, Run(0)))[0] == "mean of the best few"
+    assert finals.judge(finals.cross_validate(held, False, Run(0)))[0] == "log pool"
 
 
 @pytest.mark.parametrize("large", [False, True])
@@ -150,7 +161,7 @@ def test_the_clock_stops_the_search(offer, fits):
 def test_with_no_time_at_all_there_still_is_a_model():
     auto = Auto(time_budget=1e-9).fit(*blobs())
     assert auto.leaderboard_.verdict["naive Bayes"] == "in use, but not refitted on all rows"
-    assert auto.leaderboard_.verdict["SVM"] == "too slow for the budget"
+    assert auto.leaderboard_.verdict["wide SVM"] == "too slow for the budget"
     assert auto.cut_short_
     assert auto.score(*blobs(seed=1)) > 0.9
 
@@ -177,11 +188,37 @@ def test_the_plan_grows_with_the_budget():
     assert 1 < sizes[0] < sizes[1] == len(candidates(sample))
 
 
+def test_on_a_very_wide_table_nothing_is_planned_that_squares_the_columns():
+    sample = Sample.of(np.random.default_rng(0).normal(size=(20, 5_000)), np.arange(20) % 2)
+    left_out = plan.make_plan(sample, 5, 120, None, Run(0)).too_slow
+    assert {"rotation forest", "discriminant", "feature machine", "wide machine"} <= set(left_out)
+
+
 def test_ranks_ignore_a_long_tail():
     X, y = blobs(spread=1.5)
     X = X.round().clip(-1, 3)  # so that every value is a knot
     said = [Ranked(Logistic()).fit(table, y).predict_proba(table) for table in (X, 10**X)]
     np.testing.assert_allclose(*said)
+
+
+def test_ramps_by_hand():
+    X = np.column_stack([np.arange(33.0), np.arange(33) % 2])
+    X = np.vstack([X, [np.nan, 1]])
+    view = Ramped(Logistic(), n_ramps=2).fit(X, np.arange(34) % 2).view_
+    seen = view(Rows.of_matrix([[8, 0], [24, 0], [1e9, 0], [np.nan, 0]])).matrix
+    number, _, gap, *ramps = seen.T  # the column of two values has no ramps
+    z = 8 / np.arange(33).std()
+    drawn_in = z / np.sqrt(1 + z**2 / 9)
+    np.testing.assert_allclose(number, 0.7 * np.array([-drawn_in, drawn_in, 3, 0]))
+    assert gap.tolist() == [0, 0, 0, 1]
+    risen = np.array(ramps) * 2**0.5 / 2.4
+    np.testing.assert_allclose(risen, [[0.5, 1, 1, np.nan], [0, 0.5, 1, np.nan]])
+
+
+def test_a_gap_that_tells_the_class_is_seen():
+    X, y = np.random.default_rng(0).normal(size=(100, 1)), np.arange(100) % 2
+    X[y == 1] = np.nan
+    assert Ramped(Logistic(standardise=False)).fit(X, y).score(X, y) == 1
 
 
 def test_whitening_finds_a_thin_gap_between_long_classes():

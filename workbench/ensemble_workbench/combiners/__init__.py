@@ -13,6 +13,7 @@ from .evidence import (
 from .evolved import ClassWeightedVote, GAWeights, VoteBasedSelection
 from .grading import Grading
 from .layers import Layer, Layers
+from .log_pool import LogOpinionPool
 from .lp1 import LP1
 from .lp_adaboost import LPAdaBoost
 from .mdt import MetaDecisionTree
@@ -59,6 +60,7 @@ __all__ = [
     "LassoStackingC",
     "Layer",
     "Layers",
+    "LogOpinionPool",
     "MajorityVote",
     "MaxRule",
     "MedianRule",

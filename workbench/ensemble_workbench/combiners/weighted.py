@@ -51,12 +51,12 @@ class WeightedVote(ByMember):
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
         if self.trained:
             return super().combine(outputs, weights)
-        return tied(outputs.tally(_given(self.weights, outputs, weights, strict=False)))
+        return tied(outputs.tally(given_shares(self.weights, outputs, weights, strict=False)))
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         if self.trained:
             return super().credit(outputs, weights, winner)
-        given = _given(self.weights, outputs, weights, strict=False)
+        given = given_shares(self.weights, outputs, weights, strict=False)
         return Combiner.credit(self, outputs, given, winner)
 
 
@@ -74,11 +74,13 @@ class WeightedAverage(TieBreaking):
     weights: Any = None
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        mean = outputs.blend(_given(self.weights, outputs, weights, strict=True))
+        mean = outputs.blend(given_shares(self.weights, outputs, weights, strict=True))
         return self.settled(tied(mean), outputs)
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
-        return super().credit(outputs, _given(self.weights, outputs, weights, strict=True), winner)
+        return super().credit(
+            outputs, given_shares(self.weights, outputs, weights, strict=True), winner
+        )
 
 
 @parameters
@@ -146,7 +148,7 @@ def per_member(name: str, values: Any, names: tuple[str, ...]) -> Array:
     return numbers
 
 
-def _given(own: Any, outputs: Outputs, passed: Array | None, strict: bool) -> Array:
+def given_shares(own: Any, outputs: Outputs, passed: Array | None, strict: bool) -> Array:
     """The user's weights replace a pool's, and multiply those that a selector sets row by row."""
     if own is None:
         return normalised(np.ones(len(outputs.names)) if passed is None else np.asarray(passed))

@@ -5,8 +5,9 @@ from .adaptive import AdaptiveNeighbours
 from .bayes import NaiveBayes
 from .binarization import Binarized
 from .cellular import CellularGP
-from .discriminant import Discriminant
+from .discriminant import Discriminant, QuadraticDiscriminant
 from .distances import DistanceNeighbours, UnitCube
+from .feature_machine import FeatureMachine
 from .gradient_boosting import GradientBoosting
 from .logistic import Logistic
 from .nearest_mean import NearestMean
@@ -22,9 +23,9 @@ from .views import Encoded, Projection, Subspace, Viewed
 
 __all__ = [
     "C45", "SVM", "AdaptiveNeighbours", "Binarized", "CellularGP", "ClusterExperts", "Discriminant",
-    "DistanceNeighbours", "GradientBoosting", "Logistic", "MinkovdmNeighbours", "NaiveBayes",
-    "NearestMean", "Neighbours", "Network", "OracleSplit", "REPTree", "Tree", "minkovdm",
-    "stock_learners",
+    "DistanceNeighbours", "FeatureMachine", "GradientBoosting", "Logistic", "MinkovdmNeighbours",
+    "NaiveBayes", "NearestMean", "Neighbours", "Network", "OracleSplit", "QuadraticDiscriminant",
+    "REPTree", "Tree", "minkovdm", "stock_learners",
 ]  # fmt: skip
 STATE: tuple[type, ...] = (
     Separable,

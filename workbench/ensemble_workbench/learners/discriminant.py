@@ -1,10 +1,12 @@
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from ..core.classifier import Classifier
-from ..core.parts import parameters
+from ..core.parts import check_number, parameters
 from ..core.sample import Sample
 from ..data.limits import require_memory
 from ..data.rows import Rows
+from ..data.scale import Scale
 from ..kernels.jit import Array
 from ..kernels.shares import softmax
 
@@ -20,14 +22,8 @@ class Discriminant(Classifier):
     """
 
     def _fit(self, sample: Sample) -> None:
-        n_columns = sample.rows.matrix.shape[1]
-        require_memory(40 * n_columns**2, f"A covariance of {n_columns:,} columns", "Use fewer.")
         self.scale_, present = sample.scale, np.flatnonzero(sample.class_weights)
-        X, priors = self.scale_.apply(sample.rows.matrix), sample.priors
-        share = sample.weight / sample.weight.sum()
-        means = np.zeros((len(priors), n_columns))
-        means[present] = ((sample.y == present[:, None]) * share) @ X / priors[present, None]
-        X -= means[sample.y]
+        priors, (means, X, share) = sample.priors, within_classes(sample)
         spread, basis = np.linalg.eigh((X.T * share) @ X)
         whiten = basis / np.sqrt(spread.clip(0) + RIDGE)
         _, _, axes = np.linalg.svd(np.sqrt(priors)[:, None] * means @ whiten, full_matrices=False)
@@ -39,6 +35,64 @@ class Discriminant(Classifier):
 
     def proba_of(self, rows: Rows) -> Array:
         return softmax(self.scale_.apply(rows.matrix) @ self.coef_.T + self.intercept_)
+
+
+@parameters
+class QuadraticDiscriminant(Classifier):
+    """Gaussian classes, each with its own covariance, drawn towards the shared one (Friedman 1989).
+
+    The shared covariance counts as one row for each column, so a small class leans on it most.
+
+    Parameters
+    ----------
+    ridge : added to the variance of each standardised column.
+    standardise : False keeps the columns' own units.
+    """
+
+    ridge: float = 0.01
+    standardise: bool = True
+
+    def _fit(self, sample: Sample) -> None:
+        sample, ridge = sample.used(), check_number("ridge", self.ridge, positive=True)
+        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.present_ = np.flatnonzero(sample.class_weights)
+        means, X, share = within_classes(sample, self.scale_, len(self.present_))
+        n, d = X.shape
+        X *= np.sqrt(share)[:, None]
+        shared, whiten = X.T @ X, []
+        for c in self.present_:
+            own = X[sample.y == c]
+            covariance = (n * own.T @ own + d * shared) / (n * sample.priors[c] + d)
+            least = max(ridge, 1e-12 * covariance.trace())  # or rounding could hide it
+            root = np.linalg.cholesky(covariance + least * np.eye(d))
+            whiten.append(solve_triangular(root, np.eye(d), lower=True).T)
+        self.means_, self.whiten_ = means[self.present_], np.array(whiten)
+        volume = np.log(self.whiten_.diagonal(0, 1, 2)).sum(axis=1)
+        self.intercept_ = np.log(sample.priors[self.present_]) + volume
+
+    def proba_of(self, rows: Rows) -> Array:
+        X = self.scale_.apply(rows.matrix).clip(-1e100, 1e100)
+        logs = np.full((len(rows), len(self.classes_)), -np.inf)
+        for at, c in enumerate(self.present_):
+            white = (X - self.means_[at]) @ self.whiten_[at]
+            logs[:, c] = self.intercept_[at] - np.einsum("ij,ij->i", white, white) / 2
+        return softmax(logs)
+
+
+def within_classes(
+    sample: Sample, scale: Scale | None = None, n_covariances: int = 1
+) -> tuple[Array, Array, Array]:
+    """The scaled classes' means, the rows less their class's mean, and each row's share.
+
+    It first checks that there is room for the covariances that the caller will make.
+    """
+    d, present = sample.rows.matrix.shape[1], np.flatnonzero(sample.class_weights)
+    require_memory((24 + 16 * n_covariances) * d**2, f"A covariance of {d:,} columns", "Use fewer.")
+    X = (scale or sample.scale).apply(sample.rows.matrix)
+    share, means = sample.weight / sample.weight.sum(), np.zeros((len(sample.classes), d))
+    means[present] = ((sample.y == present[:, None]) * share) @ X / sample.priors[present, None]
+    X -= means[sample.y]
+    return means, X, share
 
 
 def upright(vectors: Array) -> Array:

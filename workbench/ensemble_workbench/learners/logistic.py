@@ -88,7 +88,7 @@ def newton(X: Array, positive: Array, cost: Array, start: Array | None = None) -
         move = inverse @ slope
         if (last_gain := slope @ move) < 1e-10 * loss:
             return w - move
-        w, loss, miss = _downhill(at, w, move, loss)
+        w, loss, miss = downhill(at, w, move, loss)
     return w
 
 
@@ -117,11 +117,11 @@ def softmax_newton(X: Array, truth: Array, cost: Array) -> Array:
         move = np.linalg.solve(curvature, slope.ravel()).reshape(w.shape)
         if np.vdot(slope, move) < 1e-8 * loss:
             return w - move
-        w, loss, proba = _downhill(at, w, move, loss)
+        w, loss, proba = downhill(at, w, move, loss)
     return w
 
 
-def _downhill(
+def downhill(
     at: Callable[[Array], tuple[float, Array]], w: Array, move: Array, loss: float
 ) -> tuple[Array, float, Array]:
     """Halve the move until the loss does not rise. Returns the new weights, and `at` of them."""

@@ -36,6 +36,7 @@ class Network(Classifier):
     n_steps : None for 30 passes over the rows, but from 300 to 6,000 steps.
     learning_rate : at the first step; it falls evenly to 0.
     penalty : the L2 penalty on the summed loss.
+    standardise : False keeps the columns' own units.
     """
 
     hidden: int | tuple[int, ...] = 10
@@ -44,11 +45,13 @@ class Network(Classifier):
     n_steps: int | None = None
     learning_rate: float = 0.03
     penalty: float = 0.1
+    standardise: bool = True
     random_state: Any = None
 
     def _fit(self, sample: Sample) -> None:
         sample, generator = sample.used(), Run.of(self.random_state).generator()
-        self.scale_, self.present_ = sample.scale, np.flatnonzero(sample.class_weights)
+        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.present_ = np.flatnonzero(sample.class_weights)
         X = self.scale_.apply(sample.rows.matrix)
         hidden = [check_count("hidden", n) for n in np.atleast_1d(self.hidden).tolist()]
         sizes = [X.shape[1], *hidden, len(self.present_)]

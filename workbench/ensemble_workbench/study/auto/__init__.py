@@ -1,7 +1,7 @@
 """The search for the best ensemble that a table allows."""
 
 from .model import Auto
-from .spaces import Quantiles, Ranked, Whitened
+from .spaces import Quantiles, Ramped, Ramps, Ranked, Whitened
 
-__all__ = ["Auto", "Ranked", "Whitened"]
-STATE: tuple[type, ...] = (Quantiles,)
+__all__ = ["Auto", "Ramped", "Ranked", "Whitened"]
+STATE: tuple[type, ...] = (Quantiles, Ramps)

@@ -20,15 +20,18 @@ from ...ensemble import Ensemble
 from ...learners import (
     SVM,
     Discriminant,
+    FeatureMachine,
     GradientBoosting,
     Logistic,
     NaiveBayes,
     Neighbours,
     Network,
+    QuadraticDiscriminant,
 )
+from ...learners.feature_machine import REGION_ROWS
 from ...learners.svm import EXACT_ROWS
 from ...pools import ExtraTrees, RandomForest, RotationForest
-from .spaces import Ranked, Whitened
+from .spaces import Ramped, Ranked, Whitened
 
 LARGE, HUGE = 5_000, 30_000  # rows
 
@@ -47,20 +50,31 @@ def candidates(sample: Sample) -> dict[str, Candidate]:
         def cost(n: int) -> float:
             if n <= EXACT_ROWS:
                 return n * n * (2e-8 + 1e-10 * d) + 1e-7 * n * k**2
-            return n * (4e-5 + 1e-5 * k + 3e-8 * d) * max(1, settings["C"] / 30)
+            return n * (4e-5 + 1e-5 * k + 3e-8 * d)
 
         return Candidate(SVM(**settings), cost)
 
-    def network(*hidden: int, steps: int, **settings: Any) -> Candidate:
+    def network(d: int, *hidden: int, steps: int, **settings: Any) -> Candidate:
         steps = int(steps * np.clip(n_rows / 1_500, 1, 12))
         size = sum(m * n for m, n in pairwise([d, *hidden, k]))
         learner = Network(hidden=hidden, activation="relu", n_steps=steps, **settings)
         return Candidate(learner, lambda n: steps * (5e-6 + 1e-8 * size) + 3e-8 * n * d)
 
-    def forest(pool: Pool, per_row: float) -> Candidate:
+    def machine(d: int, **settings: Any) -> Candidate:
+        learner = FeatureMachine(**settings)
+
+        def cost(n: int) -> float:
+            m = min(n, REGION_ROWS)
+            solve = m * m * (9e-9 + 1.4e-11 * m + 7e-11 * d)
+            learn = solve + m * k * d * 5e-8 + 4e-10 * d**3
+            return learner.n_rounds * learn + solve * (n / m) ** 1.2 + 1e-10 * n * d**2
+
+        return Candidate(learner, cost)
+
+    def forest(pool: Pool, per_row: float, per_tree: float = 0) -> Candidate:
         def cost(n: int) -> float:
             cache_misses = 1 + min(n / 40_000, 3)
-            return pool.size() * n * log2(n + 1) * (per_row + 1e-9 * k) * cache_misses
+            return pool.size() * (per_tree + n * log2(n + 1) * (per_row + 1e-9 * k) * cache_misses)
 
         return Candidate(Ensemble(pool=pool, combiner=SumRule()), cost)
 
@@ -71,12 +85,22 @@ def candidates(sample: Sample) -> dict[str, Candidate]:
     def ranked(one: Candidate) -> Candidate:
         return Candidate(Ranked(one.learner), lambda n: one.cost(n) + d * (1e-5 + 1e-7 * n))
 
+    def ramped(make: Callable[..., Candidate], n_ramps: int, *sizes: int, **more: Any) -> Candidate:
+        one = make(d + n_ramps * n_numbers, *sizes, standardise=False, **more)
+        learner = Ramped(one.learner, n_ramps=n_ramps)
+        return Candidate(learner, lambda n: one.cost(n) + n * d * (1e-7 + 2e-8 * n_ramps))
+
     def covariance(n: int) -> float:
         return d * (3e-8 * n + 2e-10 * n * d + 5e-10 * d * d)
+
+    def quadratic(d: int, **settings: Any) -> Candidate:
+        return Candidate(QuadraticDiscriminant(**settings), lambda n: covariance(n) * (1 + k / 4))
 
     def whitened(one: Candidate) -> Candidate:
         return Candidate(Whitened(one.learner), lambda n: one.cost(n) + 2 * covariance(n))
 
+    n_numbers = int((~sample.rows.schema.indicators).sum())
+    n_ramps = int(np.clip(500 // max(n_numbers, 1), 1, 8))
     logistic = Candidate(Logistic(), lambda n: n * k * (3e-6 + 5e-8 * d))
     n_trees, leaf = (100, 0.5) if n_rows < HUGE else (30, 3)
     drawn = max(isqrt(d), min(d // 2, 30) if n_rows < HUGE else 1)
@@ -87,21 +111,22 @@ def candidates(sample: Sample) -> dict[str, Candidate]:
         "extra trees": forest(
             ExtraTrees(n_members=n_trees, max_features=drawn, min_leaf=leaf), 6e-9 * drawn
         ),
-        "network": network(64, steps=1_000),
+        "feature machine": ramped(machine, 1, n_rounds=3),
+        "deep network": ramped(network, 1, 64, 64, steps=2_000, learning_rate=0.01, penalty=0.3),
         "gradient boosting": _boosting(n_rows, d, k),
         "discriminant": Candidate(Discriminant(), covariance),
-        "SVM": svm(C=10),
-        "deep network": network(48, 48, steps=1_000, learning_rate=0.01),
-        "whitened neighbours": whitened(neighbours(3, standardise=False)),
-        "logistic on ranks": ranked(logistic),
-        "random forest": forest(RandomForest(n_members=n_trees, min_leaf=leaf), 1e-8 * isqrt(d)),
-        "nearest neighbour": neighbours(1),
-        "smooth network": network(32, steps=600, penalty=2),
+        "quadratic discriminant": quadratic(d),
+        "network on ramps": ramped(network, n_ramps, 64, steps=1_000, penalty=1),
         "wide SVM": svm(C=100, gamma=float(f"{0.2 / variance:.2g}")),
-        "whitened SVM": whitened(svm(C=5, standardise=False)),
-        "SVM on ranks": ranked(svm(C=3)),
-        "logistic": logistic,
-        "rotation forest": forest(RotationForest(n_members=25), 2.5e-8 * d),
+        "weighing machine": ramped(machine, 1, width=0.7, penalty=0.03, diagonal=True),
+        "logistic on ranks": ranked(logistic),
+        "whitened neighbours": whitened(neighbours(3, standardise=False)),
+        "random forest": forest(RandomForest(n_members=n_trees, min_leaf=leaf), 1e-8 * isqrt(d)),
+        "clipped quadratic": ramped(quadratic, 0),
+        "narrow machine": machine(d, width=0.7, penalty=0.003, power=0.5),
+        "wide machine": ramped(machine, 0, width=2, penalty=0.003, power=0.5),
+        "smooth network": network(d, 32, steps=600, penalty=2),
+        "rotation forest": forest(RotationForest(n_members=25), 2.5e-8 * d, 5e-8 * d * d),
     }
     if k > 5 and n_rows < LARGE:  # a tree for each class and round would take most of the time
         del found["gradient boosting"]

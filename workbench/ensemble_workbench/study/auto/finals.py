@@ -1,13 +1,17 @@
 """Choose how to select and combine, by cross-validation on the candidates' record."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
-from sklearn.base import clone
 
-from ...combiners import StackingC, WeightedAverage
+from ...combiners import LogOpinionPool, StackingC, WeightedAverage
+from ...combiners.linear import at_least_one
 from ...core.outputs import HeldOut
 from ...core.roles import Combiner
+from ...core.roles.combiner import normalised
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.splits import in_row_order, inner_folds
@@ -18,27 +22,35 @@ N_FOLDS = 5
 CLEAR = 1.0  # standard errors
 
 
-@dataclass(frozen=True, eq=False)
-class Finalist:
-    selector: CaruanaSelection
-    stacker: Combiner | None = None  # None averages by the selector's weights
-
-    def fit(self, held: HeldOut, run: Run) -> tuple[dict[str, float], Combiner]:
-        """Each selected member's share of the picks, and the fitted combiner."""
-        selector = clone(self.selector).fit(held, run.branch("selector"))
-        kept = held.select(selector.selected_)
-        shares = dict(zip(kept.names, selector.weights_.tolist(), strict=True))
-        combiner = WeightedAverage(weights=shares) if self.stacker is None else clone(self.stacker)
-        return shares, combiner.fit(kept, run.branch("combiner"))
+Choice: TypeAlias = tuple[dict[str, float], Combiner]  # the members' shares, and their combiner
 
 
-FINALISTS = {  # from the simplest up
-    "best member": Finalist(CaruanaSelection(n_steps=0)),
-    "mean of the best few": Finalist(CaruanaSelection(n_init=5, n_steps=0)),
-    "greedy blend": Finalist(CaruanaSelection()),
-    "StackingC": Finalist(CaruanaSelection(), StackingC()),
+def blend(held: HeldOut, run: Run, stacked: bool = False, **settings: int) -> Choice:
+    selector = CaruanaSelection(**settings).fit(held, run.branch("selector"))
+    kept = held.select(selector.selected_)
+    shares = dict(zip(kept.names, np.asarray(selector.weights_).tolist(), strict=True))
+    combiner = StackingC() if stacked else WeightedAverage(weights=shares)
+    return shares, combiner.fit(kept, run.branch("combiner"))
+
+
+def log_pool(held: HeldOut, run: Run) -> Choice:
+    """Its weights become settings, so that a rebuilt winner needs no record to learn them from."""
+    learnt = LogOpinionPool().fit(held, run)
+    kept = held.select(at := at_least_one(learnt.coef_ > 0))
+    weights = dict(zip(kept.names, learnt.coef_[at].tolist(), strict=True))
+    shares = dict(zip(kept.names, normalised(learnt.coef_[at]).tolist(), strict=True))
+    return shares, LogOpinionPool(weights=weights).fit(kept, run)
+
+
+# The steadiest first. Which one member looks best is largely luck, so it does not lead.
+FINALISTS: dict[str, Callable[[HeldOut, Run], Choice]] = {
+    "mean of the best few": partial(blend, n_init=5, n_steps=0),
+    "log pool": log_pool,
+    "best member": partial(blend, n_steps=0),
+    "greedy blend": blend,
+    "StackingC": partial(blend, stacked=True),
 }
-UNJUDGED = "mean of the best few"  # the safest, for when they cannot be compared
+UNJUDGED = "mean of the best few"  # for when they cannot be compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,24 +88,24 @@ def cross_validate(held: HeldOut, may_stack: bool, run: Run) -> dict[str, Score]
     parts = [(held.take(train), held.take(test)) for train, test in folds]
     tested, order = in_row_order(folds)
 
-    def answers(finalist: Finalist, known: HeldOut, new: HeldOut) -> Array:
-        shares, combiner = finalist.fit(known, run)
+    def answers(name: str, known: HeldOut, new: HeldOut) -> Array:
+        shares, combiner = FINALISTS[name](known, run)
         return combiner.predict_proba(new.select(np.flatnonzero(np.isin(new.names, list(shares)))))
 
     sample = held.sample.take(tested)
     return {
-        name: Score.of(np.concatenate([answers(one, *part) for part in parts])[order], sample)
-        for name, one in FINALISTS.items()
-        if may_stack or one.stacker is None
+        name: Score.of(np.concatenate([answers(name, *part) for part in parts])[order], sample)
+        for name in FINALISTS
+        if may_stack or name != "StackingC"
     }
 
 
 def judge(scores: dict[str, Score]) -> tuple[str, dict[str, str]]:
-    """The winner, and a verdict on each. A simpler one yields only to a clear gain."""
+    """The winner, and a verdict on each. An earlier one yields only to a clear gain."""
     if not scores:
         return UNJUDGED, {UNJUDGED: "won: too little time or data to compare the others"}
     winner, *others = scores
-    verdicts = {winner: "won: the simplest, and no other is clearly better"}
+    verdicts = {winner: "won: the plainest blend, and no other is clearly better"}
     for name in others:
         if (lead := scores[name].lead_over(scores[winner])) > CLEAR:
             verdicts[name] = f"won: {lead:.1f} standard errors better than {winner}"

@@ -30,7 +30,7 @@ SEARCH_ENDS, FINALS_END, REFIT_ENDS = 0.6, 0.7, 0.85
 
 @parameters
 class Auto(Classifier):
-    """Try many kinds of learner out of fold, and combine them as simply as the table allows.
+    """Try many kinds of learner out of fold, and choose how to combine them.
 
     After fitting, `leaderboard_` says what was tried and why the winner won. `ensemble_` is the
     fitted winner, and `winner_` an unfitted `Ensemble` that rebuilds it. `cut_short_` says whether
@@ -38,7 +38,7 @@ class Auto(Classifier):
 
     Parameters
     ----------
-    time_budget : the most seconds to take. It plans for about a quarter of them.
+    time_budget : the most seconds to take. It plans for under half of them.
     max_candidates : try only so many learners, the most useful first; None for no limit.
     cv : the folds that give out-of-fold outputs: a number, or a splitter such as TimeSeriesSplit.
     n_jobs : threads for training and prediction.
@@ -69,7 +69,7 @@ class Auto(Classifier):
             # A rebuilt stacker learns from the whole record, so this one has to as well.
             scores = cross_validate(held, may_stack=plan.is_whole, run=run)
         winner, verdicts = judge(scores or {})
-        shares, combiner = FINALISTS[winner].fit(held, run)
+        shares, combiner = FINALISTS[winner](held, run)
 
         trials.refit(sorted(shares, key=lambda name: -shares[name]), start + REFIT_ENDS * budget)
         self.ensemble_ = self._assemble(trials, tuple(shares), combiner)

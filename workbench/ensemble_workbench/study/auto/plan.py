@@ -13,7 +13,7 @@ from ...kernels.jit import Array
 from .candidates import candidates
 
 MOST_TRAINED, ENOUGH_TESTED = 16_000, 4_000  # rows; more would hardly change the choice
-PLANNED = 0.25  # of the budget, so that a slow or busy machine still finishes the same plan
+PLANNED = 0.4  # of the budget, so that a slow or busy machine still finishes the same plan
 
 
 @dataclass(frozen=True, eq=False)

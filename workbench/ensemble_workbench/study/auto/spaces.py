@@ -7,15 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from ...core.parts import parameters
+from ...core.parts import check_count, parameters
 from ...core.run import Run
 from ...core.sample import Sample
+from ...data.limits import require_memory
 from ...data.rows import Rows
+from ...data.scale import Scale
 from ...kernels.jit import Array
+from ...learners.discriminant import within_classes
 from ...learners.views import Projection
 from ...learners.wrapper import Wrapper
 
 QUANTILES = np.linspace(0, 1, 33)
+CLIP = 3.0  # standard deviations, which no value passes
+RISE = 2.4  # of a single ramp; it then varies as much as the column's own values do
 SHRINKAGE = 0.1  # of the mean variance, added in every direction
 
 
@@ -43,9 +48,22 @@ class Quantiles:
     knots: Array  # columns by quantiles
     levels: Array
 
+    @classmethod
+    def learn(cls, matrix: Array) -> "Quantiles":
+        ordered = np.sort(matrix, axis=0)  # gaps go last
+        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+        places = np.outer(QUANTILES, last).astype(np.intp)
+        knots = np.nan_to_num(np.take_along_axis(ordered, places, axis=0).T.copy())
+        return cls(knots, rankdata(knots, axis=1))
+
+    def apply(self, matrix: Array) -> Array:
+        ranks = np.empty(matrix.shape)
+        for at, line in enumerate(zip(matrix.T, self.knots, self.levels, strict=True)):
+            ranks[:, at] = np.interp(*line)
+        return ranks
+
     def __call__(self, rows: Rows) -> Rows:
-        lines = zip(rows.matrix.T, self.knots, self.levels, strict=True)
-        return rows.with_matrix(np.column_stack([np.interp(*line) for line in lines]))
+        return rows.with_matrix(self.apply(rows.matrix))
 
 
 @parameters
@@ -53,11 +71,48 @@ class Ranked(InSpace):
     """The `learner` sees roughly the rank of each value, so that long tails do not dominate."""
 
     def _view(self, sample: Sample) -> Quantiles:
-        ordered = np.sort(sample.rows.matrix, axis=0)  # gaps go last
-        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
-        places = np.outer(QUANTILES, last).astype(np.intp)
-        knots = np.nan_to_num(np.take_along_axis(ordered, places, axis=0).T.copy())
-        return Quantiles(knots, rankdata(knots, axis=1))
+        return Quantiles.learn(sample.rows.matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps:
+    """The clipped columns, the ramps of the `graded` ones, and a mark for each gap in `gappy`."""
+
+    scale: Scale
+    graded: Array
+    quantiles: Quantiles  # of the graded columns
+    n_ramps: int
+    gappy: Array
+
+    def __call__(self, rows: Rows) -> Rows:
+        standard = self.scale.apply(rows.matrix)
+        parts = [standard / np.hypot(1, standard / CLIP), np.isnan(rows.matrix[:, self.gappy])]
+        parts[0][:, self.graded] *= 0.7  # they come twice
+        height = (self.quantiles.apply(rows.matrix[:, self.graded]) - 1) / (len(QUANTILES) - 1)
+        for ramp in range(self.n_ramps):
+            parts.append((height * self.n_ramps - ramp).clip(0, 1) * (RISE / self.n_ramps**0.5))
+        return rows.with_matrix(np.hstack(parts))
+
+
+@parameters
+class Ramped(InSpace):
+    """The `learner` sees standardised values with their tails drawn in, and a mark for each gap.
+
+    Each column of over two values also gives `n_ramps` columns, each of which rises across its own
+    part of the ranks (after Gorishniy et al. 2022). One ramp is the rank itself. The columns are
+    already in balance, so the learner should not standardise them.
+    """
+
+    n_ramps: int = 1
+
+    def _view(self, sample: Sample) -> Ramps:
+        X, n_ramps = sample.rows.matrix, check_count("n_ramps", self.n_ramps, 0)
+        inside = (np.fmin.reduce(X) < X) & (np.fmax.reduce(X) > X)
+        graded = np.flatnonzero(inside.any(axis=0) & (n_ramps > 0))
+        n_cells = X.size + len(X) * len(graded) * n_ramps
+        require_memory(32 * n_cells, f"{n_ramps} ramps for each column", "Use fewer.")
+        gappy = np.flatnonzero(np.isnan(X).any(axis=0))
+        return Ramps(sample.scale, graded, Quantiles.learn(X[:, graded]), n_ramps, gappy)
 
 
 @parameters
@@ -65,10 +120,7 @@ class Whitened(InSpace):
     """The `learner` sees a space in which the classes are, on average, about round."""
 
     def _view(self, sample: Sample) -> Projection:
-        X, share = sample.scale.apply(sample.rows.matrix), sample.weight / sample.weight.sum()
-        for c in np.flatnonzero(sample.class_weights):
-            own = sample.y == c
-            X[own] -= np.average(X[own], axis=0, weights=share[own])
+        _, X, share = within_classes(sample)
         spread, basis = np.linalg.eigh((X.T * share) @ X)
         spread = spread.clip(0) + SHRINKAGE * max(spread.mean(), 1e-6)
         return Projection(sample.scale, basis / np.sqrt(spread) @ basis.T)
