@@ -50,21 +50,21 @@ def rewrite(path, name, change):
 )
 def test_files_from_every_release_still_open(file):
     """Never regenerate these: they stand for the files on users' disks."""
-    rows, expected = (
-        pd.read_parquet(file.with_name("rows.parquet")),
-        pd.read_csv(file.with_suffix(".csv")),
-    )
-    model = ew.load(file)
+    rows, model = pd.read_parquet(file.with_name("rows.parquet")), ew.load(file)
+    if ew.catalog().kind.get(file.stem) in ("multilabel", "rejector"):
+        said = pd.DataFrame(model.predict(rows)).to_csv(index=False)
+        assert said.splitlines() == file.with_suffix(".csv").read_text().splitlines()
+        return
+    expected = pd.read_csv(file.with_suffix(".csv"))
     assert model.classes_.tolist() == expected.columns.tolist()
     np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
     assert len(model.explain(rows[:1]))
 
 
-def test_every_family_has_such_a_file():
+def test_every_method_has_such_a_file():
+    """But for gradient boosting, whose fitted state is scikit-learn's and tied to its version."""
     kept = {file.stem for file in SAVED.glob("*/*.ew")}
-    assert set(ew.catalog().filter(kept, axis=0).family) == set(
-        ew.catalog().query("kind == 'classifier'").family
-    )
+    assert set(ew.catalog().query("kind != 'tool'").index) - kept == {"gradient-boosting"}
 
 
 def test_the_file_names_no_module_of_ours_and_records_its_versions(path):
