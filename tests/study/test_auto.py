@@ -21,7 +21,8 @@ from ensemble_workbench.study.auto import (
     plan,
     trials,
 )
-from ensemble_workbench.study.auto.candidates import Candidate, candidates
+from ensemble_workbench.study.auto.candidates import candidates
+from ensemble_workbench.study.auto.costs import Candidate
 from tests.helpers import Spy, blobs, messy
 
 N = 120
@@ -192,6 +193,19 @@ def test_on_a_very_wide_table_nothing_is_planned_that_squares_the_columns():
     sample = Sample.of(np.random.default_rng(0).normal(size=(20, 5_000)), np.arange(20) % 2)
     left_out = plan.make_plan(sample, 5, 120, None, Run(0)).too_slow
     assert {"rotation forest", "discriminant", "feature machine", "wide machine"} <= set(left_out)
+
+
+@pytest.mark.slow
+def test_labels_that_follow_rules_are_learnt_better_than_by_default_boosting():
+    rng = np.random.default_rng(0)
+    X = rng.integers(4, size=(3_000, 12))
+    rules = [rng.choice(12, 3, replace=False) for _ in range(8)]
+    y = np.any([(X[:, a] > 1) & (X[:, b] < 1) & (X[:, c] > 1) for a, b, c in rules], axis=0)
+    ours, theirs = (
+        1 - ew.make(id, random_state=0).fit(X[:600], y[:600]).score(X[600:], y[600:])
+        for id in ("auto", "gradient-boosting")
+    )
+    assert ours < theirs / 2
 
 
 def test_ranks_ignore_a_long_tail():
