@@ -42,6 +42,7 @@ class QuadraticDiscriminant(Classifier):
     """Gaussian classes, each with its own covariance, drawn towards the shared one (Friedman 1989).
 
     The shared covariance counts as one row for each column, so a small class leans on it most.
+    Friedman cross-validates that blend, and shrinks towards a sphere where ours adds a ridge.
 
     Parameters
     ----------

@@ -26,8 +26,9 @@ class FeatureMachine(Classifier):
 
     It is the recursive feature machine of Radhakrishnan et al. (2024): each round stretches the
     space by the mean outer product of the last fit's gradients. Ours has the Matern 3/2 kernel for
-    their Laplace kernel, rescales the space in each round, and runs a fixed number of rounds. Above
-    2,500 rows, the rounds use a random 2,500, and the last fit is made in overlapping regions.
+    their Laplace kernel, takes the gradients at 500 rows, lets no direction vanish, rescales the
+    space in each round, and runs a fixed number of rounds. Above 2,500 rows, the rounds use a
+    random 2,500, and the last fit is made in overlapping regions.
 
     After fitting, `stretch_` takes standardised features into that space.
 
