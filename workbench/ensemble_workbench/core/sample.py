@@ -62,6 +62,10 @@ class Sample:
     def scale(self) -> Scale:
         return Scale.learn(self.rows, self.weight)
 
+    def scale_for(self, standardise: bool) -> Scale:
+        """`scale`, or one that only centres the columns and fills their gaps."""
+        return self.scale if standardise else self.scale.in_own_units()
+
     @property
     def priors(self) -> Array:
         return self.class_weights / self.class_weights.sum()

@@ -55,7 +55,7 @@ class QuadraticDiscriminant(Classifier):
 
     def _fit(self, sample: Sample) -> None:
         sample, ridge = sample.used(), check_number("ridge", self.ridge, positive=True)
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         self.present_ = np.flatnonzero(sample.class_weights)
         means, X, share = within_classes(sample, self.scale_, len(self.present_))
         n, d = X.shape

@@ -60,7 +60,7 @@ class FeatureMachine(Classifier):
             f"A feature machine on {n:,} rows and {d:,} columns",
             "Use fewer.",
         )
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         self.priors_, X = sample.priors, self.scale_.apply(sample.rows.matrix)
         targets = np.eye(len(self.priors_))[sample.y] - self.priors_
         order = generator.permutation(n)  # a table may be sorted by class
@@ -148,7 +148,8 @@ def _regions(points: Array, order: Array) -> tuple[Array, Array]:
         for rows in regions:
             axis = upright(np.linalg.eigh(np.atleast_2d(np.cov(points[rows].T)))[1])[:, -1]
             along = (points[rows] @ axis).round(9)
-            lined_up, middle = rows[np.argsort(along, kind="stable")], np.sort(along)[n // 2]
+            rising = np.argsort(along, kind="stable")
+            lined_up, middle = rows[rising], along[rising[n // 2]]
             # Points at the very cut are answered by the half that has more of them.
             goes_up = (along < middle).sum() > (along > middle).sum()
             cuts.append([*axis, middle + (-5e-10 if goes_up else 5e-10)])

@@ -32,7 +32,7 @@ class Logistic(Classifier):
 
     def _fit(self, sample: Sample) -> None:
         cost = check_number("C", self.C, positive=True)
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         sample = sample.used()
         X, present = self.scale_.apply(sample.rows.matrix), np.flatnonzero(sample.class_weights)
         self.coef_ = np.zeros((len(sample.classes), X.shape[1]))

@@ -59,5 +59,5 @@ class Neighbours(NeighbourVote):
     standardise: bool = True
 
     def _space(self, sample: Sample) -> tuple[Any, Any]:
-        scale = sample.scale if self.standardise else sample.scale.in_own_units()
+        scale = sample.scale_for(self.standardise)
         return scale, build_index(scale.apply(sample.rows.matrix))

@@ -50,7 +50,7 @@ class Network(Classifier):
 
     def _fit(self, sample: Sample) -> None:
         sample, generator = sample.used(), Run.of(self.random_state).generator()
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         self.present_ = np.flatnonzero(sample.class_weights)
         X = self.scale_.apply(sample.rows.matrix)
         hidden = [check_count("hidden", n) for n in np.atleast_1d(self.hidden).tolist()]

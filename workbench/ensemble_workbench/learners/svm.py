@@ -45,7 +45,7 @@ class SVM(Classifier):
 
     def _fit(self, sample: Sample) -> None:
         sample = sample.used()
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         self.present_ = np.flatnonzero(sample.class_weights)
         X = self.scale_.apply(sample.rows.matrix)
         cost = check_number("C", self.C, positive=True) * sample.weight

@@ -63,7 +63,7 @@ class Region(Part):
         if self.space_ == "features":
             self.schema_ = sample.rows.schema
             self.schema_.require_columns()
-            self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+            self.scale_ = sample.scale_for(self.standardise)
         else:
             self.halved_ = len(held.classes) == 2 and np.allclose(held.proba.sum(axis=2), 1)
         if self.metric == "mahalanobis":

@@ -117,7 +117,7 @@ class DESClustering(Teams, DynamicSelector):
     def _fit(self, held: HeldOut, run: Run) -> None:
         sample = held.sample
         self.check(sample)
-        self.scale_ = sample.scale if self.standardise else sample.scale.in_own_units()
+        self.scale_ = sample.scale_for(self.standardise)
         self.schema_ = sample.rows.schema
         points = self.scale_.apply(held.features(self.schema_).matrix)
         if self.clusterer is None:

@@ -8,7 +8,6 @@ from typing import TypeAlias
 import numpy as np
 
 from ...combiners import LogOpinionPool, StackingC, WeightedAverage
-from ...combiners.linear import at_least_one
 from ...core.outputs import HeldOut
 from ...core.roles import Combiner
 from ...core.roles.combiner import normalised
@@ -36,9 +35,9 @@ def blend(held: HeldOut, run: Run, stacked: bool = False, **settings: int) -> Ch
 def log_pool(held: HeldOut, run: Run) -> Choice:
     """Its weights become settings, so that a rebuilt winner needs no record to learn them from."""
     learnt = LogOpinionPool().fit(held, run)
-    kept = held.select(at := at_least_one(learnt.coef_ > 0))
-    weights = dict(zip(kept.names, learnt.coef_[at].tolist(), strict=True))
-    shares = dict(zip(kept.names, normalised(learnt.coef_[at]).tolist(), strict=True))
+    kept, coef = learnt.own(held), learnt.in_use(learnt.coef_, 0)
+    weights = dict(zip(kept.names, coef.tolist(), strict=True))
+    shares = dict(zip(kept.names, normalised(coef).tolist(), strict=True))
     return shares, LogOpinionPool(weights=weights).fit(kept, run)
 
 
