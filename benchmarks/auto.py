@@ -125,11 +125,12 @@ def summarise(runs: pd.DataFrame) -> None:
 
     for peer in peers():
         ratio, by_seed = ratios(table, peer), ratios(runs, peer).groupby(runs.seed).agg(gmean)
+        rest = ratio.drop(best := ratio.idxmin())
+        without = f"; without {best} {gmean(rest):.3f}" if len(rest) else ""
         print(
             f"Errors against {peer}: geometric mean {gmean(ratio):.3f} (by seed "
-            f"{by_seed.round(3).tolist()}; without {ratio.idxmin()} "
-            f"{gmean(ratio.drop(ratio.idxmin())) if len(ratio) > 1 else 1:.3f}), median "
-            f"{ratio.median():.3f}; fewer on {(ratio < 1).sum()} and more on {(ratio > 1).sum()}"
+            f"{by_seed.round(3).tolist()}{without}), median {ratio.median():.3f}; "
+            f"fewer on {(ratio < 1).sum()} and more on {(ratio > 1).sum()}"
         )
 
 
