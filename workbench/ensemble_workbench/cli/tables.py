@@ -11,12 +11,10 @@ from sklearn.model_selection import TimeSeriesSplit
 from ..catalogue import catalog, make
 from ..core.sample import Sample
 from ..core.threads import one_blas_thread
-from ..data.read import read_table
-from ..data.task import find_column
 from ..study import compare as comparing
 from ..study.entrants import as_models
 from ..study.files import to_csv, write_atomically
-from ..study.new_rows import answers, fitted_columns, read_new_rows, reading_options, remember_file
+from ..study.new_rows import predict_file, remember_file
 from ..study.saving import load, save
 from .options import FILE, NEW_FILE, check_output, learning, read_task, reading, settings
 
@@ -128,6 +126,7 @@ def fit(
     metavar="COLUMN",
     help="Copy this column, such as an id. Repeatable.",
 )
+@click.option("--line-numbers", is_flag=True, help="Start each row with its line in FILE.")
 @click.option(
     "--trust", multiple=True, metavar="PACKAGE", help="Load members from this package. Repeatable."
 )
@@ -137,17 +136,19 @@ def predict(
     file: Path,
     output: Path | None,
     include: tuple[str, ...],
+    line_numbers: bool,
     trust: tuple[str, ...],
     **options: Any,
 ) -> None:
     """Write each row's class and class probabilities as CSV, in the order of FILE."""
     check_output(output, model_file, file)
     model = load(model_file, trusted=trust)
-    table = read_new_rows(model, file, **options)
-    lines, options = answers(model, table), reading_options(model, options)
-    _report_doubts(model, table)
-    if copied := [str(find_column(table, name)) for name in include]:
-        lines = pd.concat([read_table(file, text=table.columns, **options)[copied], lines], axis=1)
+    said = predict_file(model, file, include, **options)
+    for note in said.notes:
+        click.echo(f"Check: {note}", err=True)
+    lines = pd.concat([said.ids[said.included], said.answers], axis=1)
+    if line_numbers:
+        lines.insert(0, "line", said.lines, allow_duplicates=True)
     if output is None:
         click.echo(to_csv(lines), nl=False)
     else:
@@ -171,18 +172,3 @@ def methods(form: str) -> None:
 
 def _listed(text: str) -> list[str]:
     return [part.strip().lower() for part in text.split(",") if part.strip()]
-
-
-def _report_doubts(model: Any, table: pd.DataFrame) -> None:
-    if skipped := table.attrs.get("skipped_lines"):
-        click.echo(f"No prediction for the titles, notes or totals on line {skipped}.", err=True)
-    for name, column in fitted_columns(model).items():
-        if not column.categories:
-            continue
-        unseen = table[name][(column.codes(table[name]) < 0) & table[name].notna()]
-        if 10 * len(unseen) > len(table):
-            click.echo(
-                f"Check: in {len(unseen):,} rows, {name!r} has a value that the model does not "
-                f"know, such as {unseen.iloc[0]!r}.",
-                err=True,
-            )

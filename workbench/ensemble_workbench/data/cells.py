@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .columns import BLANK_NUMBERS, FEW_VALUES, MISSING_MARKS, nearly_all
+from .messages import ReadingError
 
 T = TypeVar("T")
 
@@ -32,10 +33,6 @@ def _number(point: str, group: str) -> str:
 
 
 NUMBER = {".": _number(r"\.", ","), ",": _number(",", r"\.")}
-
-
-class AmbiguousError(ValueError):
-    """The file can be read in two ways."""
 
 
 @dataclass(frozen=True)
@@ -149,18 +146,18 @@ class Cells:
     def _unmarked(self, point_is_usual: bool) -> str:
         doubtful = self.bare.str.contains("," if point_is_usual else "[.,]") & self.fits["."]
         if doubtful.any():
-            raise AmbiguousError(
+            raise ReadingError(
                 f"{self._where(doubtful)} could have a decimal mark or a thousands mark. Say which "
-                'is the decimal mark, with decimal="," or decimal="." (--decimal on the '
-                "command line)."
+                "is the decimal mark.",
+                "decimal",
             )
         return "."
 
     def _numbers(self, point: str) -> pd.Series:
         fits = self.fits[point]
         if point not in self.points:
-            raise ValueError(
-                f"{self._where(~fits)} is no number with {point!r} as its decimal mark."
+            raise ReadingError(
+                f"{self._where(~fits)} is no number with {point!r} as its decimal mark.", "decimal"
             )
         group = "," if point == "." else r"\."
         plain = (
@@ -173,18 +170,20 @@ class Cells:
 
     def _dates(self, dayfirst: bool | None) -> pd.Series:
         if not self.orders:
-            raise ValueError(
+            raise ReadingError(
                 f"Column {self.name!r} mixes day-first and month-first dates. Write them one way."
             )
         if len(self.day_month) and dayfirst is None:
-            raise AmbiguousError(
+            raise ReadingError(
                 f"{self._where(self.day_month != '')} could have the day or the month first. "
-                "Say which, with dayfirst=True or False (--dayfirst or --monthfirst)."
+                "Say which.",
+                "dayfirst",
             )
         if len(self.day_month) and dayfirst not in self.orders:
-            raise ValueError(
+            raise ReadingError(
                 f"Column {self.name!r} has dates that cannot have the "
-                f"{'day' if dayfirst else 'month'} first."
+                f"{'day' if dayfirst else 'month'} first.",
+                "dayfirst",
             )
         # A date that starts with its year always has the month next.
         turned = self.values.index.isin(self.day_month.index) & bool(dayfirst)
@@ -201,12 +200,12 @@ class Cells:
         if dates.isna().mean() > 0.5:
             return self.texts  # codes or versions that only look like dates
         if dates.isna().any():
-            raise ValueError(
+            raise ReadingError(
                 f"{self._where(dates.isna())} is not a real date. Correct or blank it."
             )
         short_year = self.values.str.fullmatch(r"\d{1,2}\D+(?:\d{1,2}\D+)?\d\d" + _TIME)
         if short_year.any() and dates.dt.year.max() - dates.dt.year.min() > 75:
-            raise AmbiguousError(
+            raise ReadingError(
                 f"{self._where(short_year)} and its column do not say their century. Write "
                 "years with four digits."
             )

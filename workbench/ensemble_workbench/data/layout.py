@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import AmbiguousError, are_values
+from .cells import are_values
 from .columns import BLANK_NUMBERS, MISSING_MARKS
 from .limits import check_shape, require_memory
+from .messages import ReadingError
 
 SEPARATORS = ("\t", ";", "|", ",")  # in a tie, commas are more likely to be decimal marks
 PEEK = 200
@@ -47,7 +48,7 @@ def split_cells(text: str, separator: str) -> pd.DataFrame:
             ends.append(len(cells))
             lines.append(reader.line_num)
     except csv.Error as error:
-        raise ValueError(
+        raise ReadingError(
             f"Line {lines[-1] + 1} cannot be read ({error}). Look for a quote mark that is not "
             "closed."
         ) from None
@@ -73,7 +74,7 @@ def cut_out(sheet: pd.DataFrame, header: bool | None) -> tuple[pd.DataFrame, lis
     after_gap = ~used.shift(fill_value=True)[used]
     sheet, filled, n_cells = sheet[used], filled[used], n_cells[used]
     if sheet.empty:
-        raise ValueError("The file is empty.")
+        raise ReadingError("The file is empty.")
     lines, table = sheet.index, _extent(sheet, filled, n_cells, after_gap)
     sheet, filled = sheet.iloc[table], filled.iloc[table]
     _check_widths(filled, n_cells.iloc[table])
@@ -87,7 +88,7 @@ def cut_out(sheet: pd.DataFrame, header: bool | None) -> tuple[pd.DataFrame, lis
         extra = (sheet.iloc[:, -1].fillna("") == names.iloc[-1]).to_numpy(copy=True)
         extra[extra] = (sheet[extra].to_numpy(na_value="") == names.to_numpy()).all(axis=1)
         if extra.all():
-            raise ValueError("The file has a header but no rows under it.")
+            raise ReadingError("The file has a header but no rows under it.")
         extra[1] |= _are_units(cells.iloc[1], cells.iloc[2:], numeric)
         sheet = sheet[~extra]
     return sheet, _names(names.tolist(), sheet.columns), lines.difference(sheet.index).tolist()
@@ -135,7 +136,7 @@ def _check_widths(filled: pd.DataFrame, n_cells: pd.Series) -> None:
     too_long = filled.iloc[:, n_cells.iloc[0] :].any(axis=1)
     if (wrong := too_long | (n_cells < named)).any():
         line = wrong.idxmax()
-        raise ValueError(
+        raise ReadingError(
             f"Line {line} has {n_cells[wrong].iloc[0]} cells, but line {n_cells.index[0]} has "
             f"{n_cells.iloc[0]}. Look there for a missing separator, or for one inside a value "
             "that needs quotes."
@@ -161,10 +162,10 @@ def _has_header(cells: pd.DataFrame, is_value: pd.DataFrame, numeric: pd.Series)
     if names and names + strangers >= numbers + recurring:
         return True
     if names + strangers > recurring:
-        raise AmbiguousError(
+        raise ReadingError(
             f"The first line ({', '.join(first.dropna()[:4])}, ...) could be a header or a "
-            "row. Say "
-            "which, with header=True or False (--header or --no-header on the command line)."
+            "row. Say which.",
+            "header",
         )
     return False
 

@@ -1,7 +1,7 @@
 """From a table as it was read to features and labels, with an account of every choice."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
@@ -12,6 +12,7 @@ import pandas as pd
 from .columns import MANY_CATEGORIES, Column, is_number, learn_column
 from .hints import did_you_mean
 from .labels import as_labels, number_labels, require_two_classes
+from .messages import Note, some
 from .schema import as_table
 
 ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|uuid|key|index|unnamed)(?:$|[\W_])|[a-z]I[dD]$")
@@ -29,23 +30,24 @@ class Task:
     roles: dict[Hashable, str]  # of the columns in use
     left_out: dict[Hashable, str]  # and why
     unlabelled: int  # rows dropped for having no label
-    warnings: list[str]
+    warnings: list[Note]
     skipped: list[int]  # lines of the file that were not part of the table
+    id_column: Hashable | None = None  # the one that identifies the rows
 
     def __repr__(self) -> str:
         counts = self.y.value_counts()
         lines = [
             f"{len(self.X):,} rows, {self.X.shape[1]:,} columns in use.",
             f"Target {self.y.name!r}, {len(counts)} classes: "
-            + _some(f"{k} ({n:,})" for k, n in counts.items()),
+            + some(f"{k} ({n:,})" for k, n in counts.items()),
         ]
         if self.groups is not None:
             lines.append(f"Groups {self.groups.name!r}: {self.groups.nunique():,}")
         lines += [
-            f"{role.capitalize()}: {_some(names)}" for role, names in _by_value(self.roles).items()
+            f"{role.capitalize()}: {some(names)}" for role, names in _by_value(self.roles).items()
         ]
         lines += [
-            f"Left out, {why}: {_some(names)}" for why, names in _by_value(self.left_out).items()
+            f"Left out, {why}: {some(names)}" for why, names in _by_value(self.left_out).items()
         ]
         if self.unlabelled:
             lines.append(
@@ -53,7 +55,7 @@ class Task:
                 "see --missing)"
             )
         if self.skipped:
-            lines.append(f"Left out, titles, notes or totals: line {_some(self.skipped, 8)}")
+            lines.append(f"Left out, titles, notes or totals: line {some(self.skipped, 8)}")
         lines += [f"Check: {warning}" for warning in self.warnings]
         return "\n".join(
             fill(line, 100, subsequent_indent="  ", break_on_hyphens=False) for line in lines
@@ -99,7 +101,7 @@ def prepare(
         warnings += _near_twins(values.dropna()) if column.kind == "category" else []
     if not roles:
         reasons = (
-            _some(f"{name} ({why})" for name, why in left_out.items()) or "there is only the target"
+            some(f"{name} ({why})" for name, why in left_out.items()) or "there is only the target"
         )
         raise ValueError(f"No column is left to learn from: {reasons}.")
     by = None if groups is None else table[groups]
@@ -113,7 +115,29 @@ def prepare(
         int((~labelled).sum()),
         warnings,
         table.attrs.get("skipped_lines", []),
+        find_id_column(whole.drop(columns=target), left_out),
     )
+
+
+def find_id_column(table: pd.DataFrame, left_out: Mapping[Hashable, str]) -> Hashable | None:
+    """The column that best identifies the rows. One named as an id is preferred."""
+
+    def merit(name: Hashable) -> tuple[bool, bool]:
+        values = table[name]
+        whole = values.dtype.kind != "f" or not (values.dropna() % 1).any()
+        return whole and values.count() > 0 and values.dropna().is_unique, _named_as_id(name)
+
+    merits = {
+        name: merit(name)
+        for name in table
+        if left_out.get(name) == "identifiers" or _named_as_id(name)
+    }
+    fit = [name for name in merits if merits[name][0] or left_out.get(name) == "identifiers"]
+    return max(fit, key=merits.__getitem__, default=None)
+
+
+def _named_as_id(name: Hashable) -> bool:
+    return bool(ID_NAME.search(str(name)))
 
 
 def find_column(table: pd.DataFrame, wanted: Hashable) -> Hashable:
@@ -128,7 +152,7 @@ def find_column(table: pd.DataFrame, wanted: Hashable) -> Hashable:
     hint = did_you_mean(text, map(str, table.columns))
     raise ValueError(
         f"No column is called {wanted!r}. {hint}Give a name or a number from 1 to "
-        f"{table.shape[1]}. The columns are {_some(table.columns, 30)}."
+        f"{table.shape[1]}. The columns are {some(table.columns, 30)}."
     )
 
 
@@ -162,7 +186,6 @@ def _useless(values: pd.Series, column: Column) -> str | None:
         return "empty"
     if distinct == 1 and n == len(values):
         return "constant"
-    named_so = bool(ID_NAME.search(str(values.name)))
     if column.kind == "category" and distinct > 5:
         words = 1 + present.astype(str).str.count(" ").mean()
         if distinct > (0.5 if distinct > 10 else 0.75) * n:
@@ -172,36 +195,46 @@ def _useless(values: pd.Series, column: Column) -> str | None:
     if column.kind == "number" and distinct > 10:
         numbers = _encoded(present, column)[:, 0]
         counts_up = distinct == n and np.ptp(numbers) == n - 1
-        if (numbers % 1 == 0).all() and (counts_up or (named_so and 2 * distinct > n)):
+        if (numbers % 1 == 0).all() and (
+            counts_up or (_named_as_id(values.name) and 2 * distinct > n)
+        ):
             return "identifiers"
     return None
 
 
-def _doubts(values: pd.Series, column: Column, y: pd.Series) -> list[str]:
+def _doubts(values: pd.Series, column: Column, y: pd.Series) -> list[Note]:
     doubts, encoded = [], _encoded(values, column) if column.kind != "category" else None
     if encoded is None and (distinct := values.nunique()) > max(column.width, MANY_CATEGORIES):
         doubts.append(
-            f"{values.name!r} has {distinct:,} categories. The commonest {column.width} are told "
-            "apart, and the rest count as one."
+            Note(
+                f"{values.name!r} has {distinct:,} categories. The commonest {column.width} are "
+                "told apart, and the rest count as one."
+            )
         )
     if encoded is not None and column.kind == "number" and len(values) > 20:
         whole = encoded[encoded % 1 == 0]
         if len(np.unique(whole)) > 0.9 * len(values) and whole.min() >= 100_000:
             doubts.append(
-                f"{values.name!r} holds long numbers that hardly repeat. If it is an "
-                "identifier, drop it (--drop)."
+                Note(
+                    f"{values.name!r} holds long numbers that hardly repeat. If it is an "
+                    "identifier, leave it out.",
+                    "drop",
+                )
             )
     if column.kind == "category":
         words = [text for text in column.categories if text and not text.replace(".", "").isdigit()]
         if len(words) == 1 and column.width > 6:
             doubts.append(
-                f"{values.name!r} counts as categories only because it holds {words[0]!r}."
+                Note(f"{values.name!r} counts as categories only because it holds {words[0]!r}.")
             )
     key = values.factorize()[0] if encoded is None else np.nan_to_num(encoded[:, 0], nan=np.inf)
     if _gives_away(key, y.factorize()[0], ordered=encoded is not None):
         doubts.append(
-            f"{values.name!r} alone gives the target away. If it is not known before the target "
-            f"is, drop it (--drop), or the scores will flatter."
+            Note(
+                f"{values.name!r} alone gives the target away. If it is not known before the "
+                "target is, leave it out, or the scores will flatter.",
+                "drop",
+            )
         )
     return doubts
 
@@ -221,11 +254,13 @@ def _gives_away(key: Any, y: Any, ordered: bool) -> bool:
     return bool(by_chance >= 5 and wrong <= 0.04 * by_chance)
 
 
-def _near_twins(y: pd.Series) -> list[str]:
+def _near_twins(y: pd.Series) -> list[Note]:
     spellings = _by_value({label: "".join(str(label).casefold().split()) for label in y.unique()})
     return [
-        f"in {y.name!r}, {' and '.join(map(repr, twins))} differ only in case or spacing, and "
-        "count as different values. If they are one, spell them alike."
+        Note(
+            f"In {y.name!r}, {' and '.join(map(repr, twins))} differ only in case or spacing, "
+            "and count as different values. If they are one, spell them alike."
+        )
         for twins in spellings.values()
         if len(twins) > 1
     ]
@@ -242,10 +277,3 @@ def _by_value(mapping: dict[Hashable, str]) -> dict[str, list[Hashable]]:
     for key, value in mapping.items():
         grouped.setdefault(value, []).append(key)
     return grouped
-
-
-def _some(items: Iterable[Any], most: int = 20) -> str:
-    texts = list(map(str, items))
-    return ", ".join(texts[:most]) + (
-        f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    )
