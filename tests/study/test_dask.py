@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import joblib
@@ -56,3 +57,23 @@ def test_scores_equal_the_serial_ones(cluster, tmp_path, kill):
     assert spread.scores.notna().all(axis=None)
     assert len((tmp_path / "fits").read_text().split()) >= 5 + kill
     assert (tmp_path / "killed").exists() == kill
+
+
+def test_no_more_folds_run_at_once_than_n_jobs(tmp_path):
+    class Slow(GaussianNB):
+        def fit(self, X, y):
+            start = time.monotonic()
+            time.sleep(0.2)
+            (tmp_path / f"{start} {time.monotonic()}").touch()
+            return super().fit(X, y)
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=6, processes=False, **options) as cluster,
+        Client(cluster),
+        joblib.parallel_config(backend="dask"),
+    ):
+        ew.compare(*ew.load_dataset("iris"), {"slow": Slow()}, cv=8, n_jobs=2)
+    spans = [[float(end) for end in file.name.split()] for file in tmp_path.iterdir()]
+    assert len(spans) >= 8
+    assert max(sum(a <= start < b for a, b in spans) for start, _ in spans) <= 2

@@ -12,8 +12,9 @@ from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
+
+from .threads import one_blas_thread, thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -70,7 +71,7 @@ class Run:
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`function` of each item, in order, on threads. The kernels release the GIL."""
-        n_threads = min(effective_n_jobs(self.n_jobs or 1), length_hint(items, 1 << 30))
+        n_threads = min(thread_count(self.n_jobs), length_hint(items, 1 << 30))
         if n_threads <= 1:
             return [function(item) for item in items]
         # joblib's threads poll every 10 ms, and a future for each item wakes the caller each time.
@@ -79,6 +80,7 @@ class Run:
         results: dict[int, R] = {}
         errors: dict[int, BaseException] = {}
 
+        @one_blas_thread()  # some builds of BLAS keep a limit for each thread
         def work() -> None:
             at = -1
             try:

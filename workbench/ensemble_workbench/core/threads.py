@@ -7,41 +7,49 @@ count, which would make results depend on it.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 _lock = threading.Lock()
-_limits = ExitStack()
-_users = 0
+_callers = 0
+_shared: dict[Any, int] = {}  # the process-wide limits that we lowered, and what they were
 
 
-@cache
-def _libraries(api: str) -> Any:
-    return ThreadpoolController().select(user_api=api)
+def thread_count(n_jobs: int | None) -> int:
+    """The threads that `n_jobs` asks for on this machine; -1 is all cores, -2 all but one.
+
+    joblib's `effective_n_jobs` asks its backend, and Dask's answers with the cluster's size.
+    """
+    n_jobs = n_jobs or 1
+    return n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the last caller to leave lifts it."""
-    global _users
+    """Hold BLAS to one thread. A process-wide limit is lifted by the last caller to leave."""
+    global _callers
+    own: dict[Any, int] = {}
     with _lock:
-        if not _users:
-            # `limit` would do this too, but takes longer than predicting a row.
-            for library in _libraries("blas").lib_controllers:
-                if (before := library.num_threads) != 1:
-                    library.set_num_threads(1)
-                    _limits.callback(library.set_num_threads, before)
-        _users += 1
+        for library in _libraries("blas").lib_controllers:
+            before = library.num_threads
+            if before != 1 and _set_limit(library, 1):
+                (own if _is_per_thread(library) else _shared)[library] = before
+        _callers += 1
     try:
         yield
     finally:
         with _lock:
-            _users -= 1
-            if not _users:
-                _limits.close()
+            _callers -= 1
+            if not _callers:
+                own |= _shared
+                _shared.clear()
+            for library, before in own.items():
+                if library.num_threads == 1:  # otherwise the user has set another since
+                    _set_limit(library, before)
 
 
 def one_openmp_thread() -> Any:
@@ -51,3 +59,22 @@ def one_openmp_thread() -> Any:
 
 def openmp_threads(n_threads: int) -> Any:
     return _libraries("openmp").limit(limits=n_threads)
+
+
+@cache
+def _libraries(api: str) -> Any:
+    return ThreadpoolController().select(user_api=api)
+
+
+def _is_per_thread(library: Any) -> bool:
+    return library.internal_api == "mkl" or getattr(library, "threading_layer", "") == "openmp"
+
+
+def _set_limit(library: Any, n_threads: int) -> bool:
+    """Whether it took effect, which it does not while another thread owns the limit."""
+    # The thread that sets OpenBLAS's limit owns it until its outermost `limit` block ends. This
+    # block limits nothing, and only hands ownership back. An ordinary one around our work would
+    # shut out other threads, and of two that overlap, the later would leave the limit at 1.
+    with _libraries("none").limit():
+        library.set_num_threads(n_threads)
+    return bool(library.num_threads == n_threads)

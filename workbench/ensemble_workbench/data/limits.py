@@ -1,8 +1,6 @@
 """The sizes past which work is refused before it starts."""
 
-import os
-
-import psutil
+from .memory import free_memory
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 50_000
@@ -29,14 +27,6 @@ def require_rows(n_rows: int, most: int, method: str) -> None:
             f"{method} slows down steeply with more rows, and takes up to {most:,}, not "
             f"{n_rows:,}. Take a sample, or choose another method."
         )
-
-
-def free_memory() -> int:
-    """Bytes this process can still take. Binder and JupyterHub state their quota in MEM_LIMIT."""
-    free = psutil.virtual_memory().available
-    if quota := int(os.environ.get("MEM_LIMIT") or 0):
-        free = min(free, quota - psutil.Process().memory_info().rss)
-    return int(free)
 
 
 def require_memory(n_bytes: float, job: str, fix: str) -> None:

@@ -1,6 +1,7 @@
 """How kernels are compiled: on first use, cached on disk, and free of the GIL."""
 
 import re
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -32,7 +33,22 @@ def kernel(function: F) -> F:
     """Compile a function that Python calls."""
     # Numba's cache misses edits to the steps in other files, so its entries are named after them.
     function.__qualname__ += f"_{_checksum(function.__module__.rpartition('.')[2]):08x}"
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        if not numba.config.DISABLE_JIT:
+            compiled.enable_caching()
+    except RuntimeError:  # Numba found no folder that it can write to
+        _warn_of_no_cache()
+    return cast(F, compiled)
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    warnings.warn(
+        "No folder for compiled code is writable, so each process compiles it again, which is "
+        "slow. Set NUMBA_CACHE_DIR to a folder that you can write to.",
+        stacklevel=1,
+    )
 
 
 def part(function: F) -> F:

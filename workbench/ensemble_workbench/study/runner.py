@@ -51,10 +51,12 @@ def run_studies(
             bar.set_postfix_str(entrant.name, refresh=False)
             bar.update()
 
-        if effective_n_jobs(n_jobs) == 1:
+        if n_jobs == 1 or effective_n_jobs(n_jobs) == 1:
             done = dict(job.run(on_start=on_start) for job in jobs)
         else:
-            parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
+            parallel = Parallel(
+                n_jobs, return_as="generator_unordered", batch_size=1, pre_dispatch=_queued(n_jobs)
+            )
             for place, trials in parallel(delayed(Job.run)(job) for job in jobs):
                 done[place] = trials
                 bar.update(len(trials))
@@ -62,6 +64,13 @@ def run_studies(
         Comparison.of(study, entrants, [done[i, fold] for fold in range(len(study.folds))])
         for i, study in enumerate(studies)
     ]
+
+
+def _queued(n_jobs: int | None) -> int | str:
+    """How many folds to hand out at once. Dask ignores `n_jobs`, and runs all that it is given."""
+    if n_jobs is not None and 0 < n_jobs < effective_n_jobs(n_jobs):
+        return n_jobs
+    return "2 * n_jobs"
 
 
 def _bar(total: int, progress: bool | None) -> Any:
