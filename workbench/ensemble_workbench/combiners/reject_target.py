@@ -111,12 +111,12 @@ class RejectTarget(Rejector):
 
 
 def _independent(sample: Sample, run: Run) -> Array:
-    """1 for the rows that a bound may count as independent draws: one of each group, and each with
-    a chance in proportion to its weight."""
+    """1 for the rows that a bound may count as independent draws: one of each group or set of
+    copies, and each with a chance in proportion to its weight."""
     generator, kept = run.branch("independent").generator(), np.arange(len(sample))
-    if sample.groups is not None:
+    if sample.groups is not None or sample.copies is not None:
         kept = generator.permutation(kept)
-        kept = kept[np.unique(sample.groups[kept], return_index=True)[1]]
+        kept = kept[np.unique(sample.units[kept], return_index=True)[1]]
     weight = sample.weight[kept]
     kept = kept[generator.random(len(kept)) * weight.max() < weight]
     return np.bincount(kept, minlength=len(sample)).astype(np.float64)

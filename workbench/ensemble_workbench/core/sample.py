@@ -2,18 +2,37 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..data.copies import originals
 from ..data.labels import as_labels, number_labels, positions
-from ..data.memo import Memo
+from ..data.memo import Memo, Once
 from ..data.rows import Rows
 from ..data.scale import Scale
 from ..kernels.jit import Array
 from ..kernels.reweighting import has_two_classes
+from .parts import check_choice
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a sample's rows stand in the user's table, and which rows there are copies."""
+
+    positions: Array
+    first: Callable[[], Array | None]  # as `find_copies`; searched for when a split first asks
+    drawn: bool = False  # with replacement, which makes copies of our own
+
+    def take(self, rows: Array) -> "Origin":
+        return Origin(self.positions[rows], self.first, self.drawn)
+
+    @property
+    def originals(self) -> Array:
+        first = self.first()
+        return self.positions if first is None else first[self.positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +44,17 @@ class Sample:
     groups: Array | None = None
     gap: int | None = None  # set when rows are in time order: how many to skip before a test part
     member_params: dict[str, dict[str, Any]] = field(default_factory=dict)
+    origin: Origin | None = None  # None if copies are not looked for
 
     @classmethod
     def of(
-        cls, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, memo: Memo | None = None
+        cls,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        memo: Memo | None = None,
+        group_copies: bool = True,
     ) -> "Sample":
         """Check what a user passed to `fit`. Rows of weight 0 are left out."""
         rows = Rows.of(X, memo=memo)
@@ -36,7 +62,12 @@ class Sample:
         check_length("y", labels, len(rows))
         classes, codes = number_labels(labels)
         weight = as_weights(sample_weight, len(rows))
-        return cls(rows, codes, classes, weight, as_groups(groups, len(rows))).used()
+        sample = cls(rows, codes, classes, weight, as_groups(groups, len(rows))).used()
+        check_choice("group_copies", group_copies, (False, True))
+        if not group_copies:
+            return sample
+        first = Once(partial(_first_in_source, sample.rows, sample.y))
+        return replace(sample, origin=Origin(sample.rows.index, first))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -71,25 +102,45 @@ class Sample:
         return self.class_weights / self.class_weights.sum()
 
     @property
+    def copies(self) -> Array | None:
+        """Equal for a row and its copies; None if the table has none."""
+        origin = self.origin
+        if origin is None or (origin.first() is None and not origin.drawn):
+            return None
+        return origin.originals
+
+    @property
+    def has_related_rows(self) -> bool:
+        """Whether a split of single rows at random would leak a group, the future or a copy."""
+        return self.groups is not None or self.gap is not None or self.copies is not None
+
+    @property
     def units(self) -> Array:
         """Equal for rows that must not vouch for each other: a group, or a row and its copies."""
-        return self.rows.index if self.groups is None else self.groups
+        if self.groups is not None:
+            return self.groups
+        return self.rows.index if self.origin is None else self.origin.originals
 
     @property
     def labels(self) -> Array:
         return self.classes.take(self.y)
 
     def take(self, rows: Array) -> "Sample":
-        groups = None if self.groups is None else self.groups[rows]
         return replace(
-            self, rows=self.rows.take(rows), y=self.y[rows], weight=self.weight[rows], groups=groups
+            self,
+            rows=self.rows.take(rows),
+            y=self.y[rows],
+            weight=self.weight[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            origin=self.origin and self.origin.take(rows),
         )
 
     def reweighted(self, weight: Array) -> "Sample":
         """The same rows, still sorted only once, under other weights."""
         return Sample(
-            self.rows, self.y, self.classes, weight, self.groups, self.gap, self.member_params
-        )
+            self.rows, self.y, self.classes, weight, self.groups, self.gap, self.member_params,
+            self.origin,
+        )  # fmt: skip
 
     def used(self) -> "Sample":
         """The rows that have weight, with the weights brought to a mean of 1."""
@@ -114,7 +165,9 @@ class Sample:
 
     def repeated(self, counts: Array) -> "Sample":
         """Each row `counts` times, with no weights."""
-        return self.reweighted(np.ones(len(self))).take(np.repeat(np.arange(len(self)), counts))
+        origin = self.origin and replace(self.origin, drawn=True)
+        plain = replace(self, weight=np.ones(len(self)), origin=origin)
+        return plain.take(np.repeat(np.arange(len(self)), counts))
 
     def thinned(self, generator: np.random.Generator) -> "Sample":
         """For a rule that counts rows whatever they weigh: those of a draw by weight, once each."""
@@ -133,6 +186,16 @@ class Sample:
 
     def with_classes(self, classes: Array) -> "Sample":
         return replace(self, y=positions(self.classes, classes)[self.y], classes=classes)
+
+
+def _first_in_source(rows: Rows, y: Array) -> Array | None:
+    # The matrix leaves out free text, which a user's member may read.
+    found = originals(rows.matrix if rows.schema.plain else rows.table, y)
+    if found is None:
+        return None
+    first = np.arange(len(rows.source))
+    first[rows.index] = rows.index[found]
+    return first
 
 
 def check_length(name: str, values: Array, n_rows: int) -> None:

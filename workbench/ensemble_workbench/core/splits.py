@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from sklearn import model_selection
 
 from ..kernels.jit import Array
@@ -14,15 +15,68 @@ from .sample import Sample
 
 Fold: TypeAlias = tuple[Array, Array]
 MANY_GROUPS = 2_000  # past this, plain group folds are balanced enough and far quicker to find
+# These choose among whatever rows they are given. Any other may rely on the rows' positions.
+DEALERS = (
+    model_selection.KFold,
+    model_selection.StratifiedKFold,
+    model_selection.RepeatedKFold,
+    model_selection.RepeatedStratifiedKFold,
+    model_selection.ShuffleSplit,
+    model_selection.StratifiedShuffleSplit,
+    model_selection.LeaveOneOut,
+)
 
 
 def make_folds(
-    cv: Any, y: Array, groups: Array | None = None, gap: int | None = None, seed: int = 0
+    cv: Any,
+    y: Array,
+    groups: Array | None = None,
+    gap: int | None = None,
+    seed: int = 0,
+    copies: Array | None = None,
 ) -> list[Fold]:
     """Positions of the training and test rows of each fold.
 
     A number of folds is stratified, or follows `groups`, or follows time when `gap` is set.
+    Rows with one value of `copies` are dealt as one row. Where the test rows are not ours to
+    choose, their copies leave the training rows instead.
     """
+    if copies is None:
+        return _folds(cv, y, groups, gap, seed)
+    if gap is None and deals_copies(cv, groups):
+        owner = pd.factorize(copies)[0]
+        first = np.unique(owner, return_index=True)[1]
+        return [
+            (np.flatnonzero(np.isin(owner, train)), np.flatnonzero(np.isin(owner, test)))
+            for train, test in _folds(cv, y[first], None, None, seed)
+        ]
+    if not (apart := _without_relatives(_folds(cv, y, groups, gap, seed), copies)):
+        raise ValueError(
+            "Every training row has a copy among the test rows. Remove the copies, or pass "
+            "group_copies=False if they are separate observations."
+        )
+    return apart
+
+
+def deals_copies(cv: Any, groups: Array | None) -> bool:
+    """Whether a row and its copies can be dealt into a fold together."""
+    return groups is None and (isinstance(cv, Integral) or type(cv) in DEALERS)
+
+
+def last_rows(n_rows: int, n_test: int, groups: Array | None, copies: Array | None) -> Fold:
+    """One split in time order. Earlier rows of a tested group, and copies, are on neither side."""
+    folds = [(np.arange(n_rows - n_test), np.arange(n_rows - n_test, n_rows))]
+    for units in (groups, copies):
+        folds = folds if units is None else _without_relatives(folds, units)
+    if not folds or not 0 < n_test < n_rows:
+        raise ValueError(
+            f"Setting the last {n_test:,} of {n_rows:,} rows aside, with their groups and copies, "
+            "leaves no rows on one side."
+        )
+    return folds[0]
+
+
+def _folds(cv: Any, y: Array, groups: Array | None, gap: int | None, seed: int) -> list[Fold]:
     if (
         isinstance(cv, Integral)
         or not (hasattr(cv, "split") or np.iterable(cv))
@@ -76,7 +130,7 @@ def _gap(folds: list[Fold]) -> int | None:
 def inner_folds(sample: Sample, cv: Any, seed: int) -> list[Fold]:
     """Folds of a sample that test each row at most once."""
     seen, folds = np.zeros(len(sample), bool), []
-    for train, test in make_folds(cv, sample.y, sample.groups, sample.gap, seed):
+    for train, test in make_folds(cv, sample.y, sample.groups, sample.gap, seed, sample.copies):
         if len(fresh := test[~seen[test]]):
             folds.append((train, fresh))
             seen[fresh] = True
@@ -112,12 +166,17 @@ def _splitter(k: int, y: Array, groups: Array | None, gap: int | None, seed: int
     return kind(k, shuffle=True, random_state=seed)
 
 
+def _without_relatives(folds: list[Fold], units: Array) -> list[Fold]:
+    """Without training rows of a tested unit, and without the folds that then have none."""
+    apart = [(train[~np.isin(units[train], units[test])], test) for train, test in folds]
+    return [fold for fold in apart if len(fold[0])]
+
+
 def _keep_groups_apart(folds: list[Fold], groups: Array) -> list[Fold]:
-    apart = [(train[~np.isin(groups[train], groups[test])], test) for train, test in folds]
-    if all(len(kept) == len(train) for (kept, _), (train, _) in zip(apart, folds, strict=True)):
+    apart = _without_relatives(folds, groups)
+    if [len(train) for train, _ in apart] == [len(train) for train, _ in folds]:
         return folds
     # A time-ordered split cannot know about groups, so it gives up the rows that straddle it.
-    apart = [fold for fold in apart if len(fold[0])]
     if _gap(folds) is None or not apart:
         raise ValueError(
             "cv puts rows of one group in both training and test. Give a number of folds, or a "

@@ -65,6 +65,16 @@ class Rows:
         """The position of each row in the table that the user gave."""
         return np.arange(len(self)) if self._index is None else self._index
 
+    @property
+    def columns(self) -> Array | None:
+        """The positions of these columns in the source, if they are not all of them."""
+        return self._columns
+
+    @property
+    def computed(self) -> bool:
+        """Whether the matrix was computed, so that the source says only which rows these are."""
+        return self._computed
+
     @cached_property
     def table(self) -> Table:
         if self._computed:

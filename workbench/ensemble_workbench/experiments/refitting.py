@@ -10,7 +10,7 @@ from ..core.damage import damage
 from ..core.outputs import HeldOut
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
+from ..core.splits import inner_folds
 from ..core.threads import one_blas_thread
 from ..core.training import check_learner, train
 from ..data.rows import Rows
@@ -41,7 +41,7 @@ def record(method: Any, sample: Sample, rows: Array, test: Array, run: Run) -> H
 
 def with_test_third(sample: Sample, run: Run) -> tuple[Sample, Sample]:
     """The rows to draw training sets from, and a third to test on."""
-    source, test = make_folds(3, sample.y, seed=run.branch("test").seed)[0]
+    source, test = inner_folds(sample, 3, run.branch("test").seed)[0]
     return sample.take(source), sample.take(test)
 
 

@@ -11,7 +11,7 @@ from ..core.outputs import HeldOut
 from ..core.parts import check_count
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
+from ..core.splits import inner_folds
 from ..core.threads import one_blas_thread
 from ..kernels.jit import Array
 from .refitting import record
@@ -34,7 +34,7 @@ def team_study(
     """
     sample, run = Sample.of(X, y), Run.of(random_state)
     size, n_teams = check_count("size", size, 2), check_count("n_teams", n_teams)
-    thirds = [test for _, test in make_folds(3, sample.y, seed=run.seed)]
+    thirds = [test for _, test in inner_folds(sample, 3, run.seed)]
 
     def take_turn(turn: int) -> pd.DataFrame:
         rows, measured, tested = thirds[turn:] + thirds[:turn]

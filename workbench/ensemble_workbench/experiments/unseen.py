@@ -7,7 +7,7 @@ import numpy as np
 from ..core.outputs import HeldOut
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
+from ..core.splits import inner_folds
 from ..core.threads import one_blas_thread
 from .refitting import record
 
@@ -26,7 +26,7 @@ def unseen_outputs(
     method : an `Ensemble` or its catalogue id, which makes as many members in every fold.
     """
     sample, run = Sample.of(X, y), Run.of(random_state)
-    folds = make_folds(n_folds, sample.y, seed=run.seed)
+    folds = inner_folds(sample, n_folds, run.seed)
     parts = [
         record(method, sample, rows, test, run.branch(i)) for i, (rows, test) in enumerate(folds)
     ]

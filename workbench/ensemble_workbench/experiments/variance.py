@@ -9,7 +9,7 @@ from ..core.outputs import Outputs
 from ..core.parts import check_choice, check_count
 from ..core.run import Run
 from ..core.sample import Sample
-from ..core.splits import make_folds
+from ..core.splits import inner_folds
 from ..core.training import bag
 from ..data.rows import Rows
 from ..kernels.jit import Array
@@ -39,7 +39,7 @@ def bias_variance_holdout(
     corrected : move the part of the bias that comes from having few repeats to the variance.
     """
     learner, sample, run = as_learner(learner), Sample.of(X, y), Run.of(random_state, n_jobs)
-    source, test = make_folds(2, sample.y, seed=run.seed)[0]
+    source, test = inner_folds(sample, 2, run.seed)[0]
     truth = (
         np.eye(len(sample.classes))[sample.y]
         if posterior is None
@@ -78,7 +78,7 @@ def bias_variance_cv(
 
     def cross_validate(repeat: int) -> Array:
         said, own = np.empty(len(sample), np.int32), run.branch(repeat)
-        for i, (train, test) in enumerate(make_folds(3, sample.y, seed=own.seed)):
+        for i, (train, test) in enumerate(inner_folds(sample, 3, own.seed)):
             said[test] = votes(learner, sample.take(train), sample.rows.take(test), own.branch(i))
         return said
 

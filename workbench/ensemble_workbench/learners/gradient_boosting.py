@@ -1,7 +1,6 @@
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from ..core.classifier import Classifier
@@ -9,7 +8,7 @@ from ..core.parts import check_count, check_number, parameters
 from ..core.run import Run
 from ..core.sample import Sample
 from ..core.splits import inner_folds
-from ..core.threads import openmp_threads
+from ..core.threads import openmp_threads, thread_count
 from ..data.rows import Rows
 from ..kernels.jit import Array
 
@@ -20,7 +19,7 @@ STOPS_EARLY_ABOVE = 10_000  # rows, as in scikit-learn
 class GradientBoosting(Classifier):
     """scikit-learn's `HistGradientBoostingClassifier`, as `model_`, for mixed tables.
 
-    Above 10,000 rows it holds out a tenth to stop early, keeping to groups and time.
+    Above 10,000 rows it holds out a tenth to stop early, keeping to groups, copies and time.
 
     Parameters
     ----------
@@ -60,7 +59,7 @@ class GradientBoosting(Classifier):
             random_state=seed,
         )
         weight = sample.weight if sample.is_weighted else None
-        with openmp_threads(effective_n_jobs(self.n_jobs or 1)):
+        with openmp_threads(thread_count(self.n_jobs)):
             self.model_.fit(self._inputs(sample.rows), sample.y, weight, **watched)
 
     def _inputs(self, rows: Rows) -> Array:
@@ -70,6 +69,6 @@ class GradientBoosting(Classifier):
 
     def proba_of(self, rows: Rows) -> Array:
         proba, known = np.zeros((len(rows), len(self.classes_))), self.model_.classes_
-        with openmp_threads(effective_n_jobs(self.n_jobs or 1)):
+        with openmp_threads(thread_count(self.n_jobs)):
             proba[:, known] = self.model_.predict_proba(self._inputs(rows))[:, : len(known)]
         return proba / proba.sum(axis=1, keepdims=True)

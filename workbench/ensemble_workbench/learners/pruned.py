@@ -62,7 +62,7 @@ class REPTree(PrunedTree):
 
     def _fit(self, sample: Sample) -> None:
         run, used = Run.of(self.random_state), sample.used()
-        n_units = len(used) - (used.gap or 0) if used.groups is None else len(set(used.groups))
+        n_units = len(np.unique(used.units)) - ((used.gap or 0) if used.groups is None else 0)
         if not self.pruning or n_units < max(3, check_count("n_folds", self.n_folds, 2)):
             self._keep(*self._grow(sample, "entropy", run))
             return

@@ -27,6 +27,7 @@ def compare(
     cv: Any = 5,
     repeats: int = 1,
     groups: Any = None,
+    group_copies: bool = True,
     scoring: Any = "accuracy",
     noise: float = 0,
     deletion: float = 0,
@@ -50,6 +51,7 @@ def compare(
         earlier rows than they test, the inner splits keep that order too.
     repeats : how often to deal that number of folds afresh. More repeats give sharper tests.
     groups : rows that share a value stay on one side of every split, outer and inner.
+    group_copies : so do a row and its copies, as `find_copies` tells them. False lets them part.
     scoring : a scikit-learn scorer or its name, a list of them, or a dict that names them.
     noise, deletion : for experiments, the shares of each fold's training rows that get a wrong
         label, and that are deleted. The test rows stay as they are.
@@ -62,7 +64,9 @@ def compare(
     """
     _check_alpha(alpha)
     entrants = line_up(as_models(methods, pool), scoring, yardsticks)
-    study = Study(X, y, cv, repeats, groups, scoring, random_state, False, noise, deletion)
+    study = Study(
+        X, y, cv, repeats, groups, scoring, random_state, False, noise, deletion, group_copies
+    )
     return replace(run_studies([study], entrants, n_jobs, cache, progress)[0], alpha=alpha)
 
 
@@ -73,6 +77,7 @@ def compare_tables(
     pool: Any = None,
     cv: Any = 5,
     repeats: int = 1,
+    group_copies: bool = True,
     scoring: Any = "accuracy",
     noise: float = 0,
     deletion: float = 0,
@@ -99,7 +104,19 @@ def compare_tables(
         try:
             by = groups[0] if groups else None
             studies.append(
-                Study(X, y, cv, repeats, by, scoring, random_state, False, noise, deletion)
+                Study(
+                    X,
+                    y,
+                    cv,
+                    repeats,
+                    by,
+                    scoring,
+                    random_state,
+                    False,
+                    noise,
+                    deletion,
+                    group_copies,
+                )
             )
         except ValueError as error:
             raise ValueError(f"Table {name!r}: {error}") from error

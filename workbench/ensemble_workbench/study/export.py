@@ -34,6 +34,10 @@ class Exportable(ABC):
         """The leaderboard as text, for people."""
 
     @abstractmethod
+    def copies_note(self) -> str:
+        """What was done about copied rows; empty if there are none."""
+
+    @abstractmethod
     def method_note(self) -> str: ...
 
     @abstractmethod
@@ -82,7 +86,8 @@ class Exportable(ABC):
                 lines.append(
                     fill(f"failed: {error}", 100, initial_indent="  ", subsequent_indent="    ")
                 )
-        return "\n".join([*lines, "", fill(self.verdict, 100, break_on_hyphens=False)])
+        notes = filter(None, [self.copies_note(), self.verdict])
+        return "\n".join([*lines, "", *(fill(note, 100, break_on_hyphens=False) for note in notes)])
 
 
 def _written(text: str, path: Target) -> str:

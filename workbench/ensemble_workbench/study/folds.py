@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from ..core.damage import damage
-from ..core.parts import check_count, check_share
+from ..core.parts import check_choice, check_count, check_share
 from ..core.run import Run
 from ..core.sample import Sample, as_groups, check_length
 from ..core.scoring import check_positive_class, named_metrics
-from ..core.splits import make_folds, time_order
+from ..core.splits import deals_copies, last_rows, make_folds, time_order
 from ..core.threads import one_blas_thread
+from ..data.copies import count_copies, find_copies, originals
 from ..data.labels import as_labels, number_labels, require_two_classes
 from ..data.memo import Memo
 from ..data.rows import Rows
@@ -54,6 +55,7 @@ class Study:
         keep: bool = False,
         noise: float = 0,
         deletion: float = 0,
+        group_copies: bool = True,
     ) -> None:
         self.table, self.labels = as_table(X), as_labels(y)
         check_length("y", self.labels, len(self.table))
@@ -72,8 +74,14 @@ class Study:
         run = Run.of(random_state)
         self.seed = run.seed
         seeds = [run.seed, *(run.branch(repeat).seed for repeat in range(1, repeats))]
+        check_choice("group_copies", group_copies, (False, True))
+        self.group_copies = group_copies
+        copies = originals(self.table, codes) if group_copies else None
+        self.n_copies, self.deals_copies = count_copies(copies), deals_copies(cv, self.groups)
         self.folds = [
-            fold for seed in seeds for fold in make_folds(cv, codes, self.groups, seed=seed)
+            fold
+            for seed in seeds
+            for fold in make_folds(cv, codes, self.groups, None, seed, copies)
         ]
         self.gap = time_order(self.folds)
         self.keep = keep
@@ -106,7 +114,8 @@ class Study:
             return self._kept[fold]
         (rows, labels), test = self.training(fold), self.folds[fold][1]
         groups = None if self.groups is None else self.groups[rows]
-        sample = Sample.of(take(self.table, rows), labels, None, groups, Memo(shared=True))
+        table, memo = take(self.table, rows), Memo(shared=True)
+        sample = Sample.of(table, labels, None, groups, memo, self.group_copies)
         pair = (
             replace(sample, gap=self.gap),
             Rows.of(take(self.table, test), sample.rows.schema, memo=sample.memo.branch()),
@@ -151,18 +160,49 @@ class Study:
     @cached_property
     def _fingerprint(self) -> str:
         facts = [self.table, self.labels, self.groups, self.gap, self.metrics, self.seed]
-        return fingerprint(facts + [self.harm] * any(self.harm.values()))
+        return fingerprint([*facts, self.group_copies] + [self.harm] * any(self.harm.values()))
 
 
 def set_aside(
-    y: Any, share: float = 0.2, *, groups: Any = None, random_state: Any = 0
+    y: Any,
+    share: float = 0.2,
+    *,
+    X: Any = None,
+    groups: Any = None,
+    time_ordered: bool = False,
+    random_state: Any = 0,
 ) -> tuple[Array, Array]:
-    """The positions of the rows to work with, and of a test part to leave alone until the end.
+    """Split the rows into a part to work with, and a test part to leave alone until the end.
 
-    The part is one fold in round(1 / share), stratified, and it keeps groups whole.
+    Parameters
+    ----------
+    y : array-like of shape (n_rows,)
+        The labels.
+    share : float, default=0.2
+        The test part is one stratified fold in round(1 / share).
+    X : DataFrame or array, optional
+        The features. Give them, so that a row and its copies stay on one side.
+    groups : array-like of shape (n_rows,), optional
+        Rows that share a value stay on one side.
+    time_ordered : bool, default=False
+        The test part is the last rows instead.
+    random_state : int, default=0
+        Seeds the choice.
+
+    Returns
+    -------
+    working, test : ndarray
+        Positions of rows. With groups or time order, a row that would leak into the test part is
+        in neither.
     """
     if check_share("share", share, positive=True) > 0.5:
         raise ValueError(f"share can be 0.5 at most, not {share!r}.")
     codes = number_labels(as_labels(y))[1]
+    groups = as_groups(groups, len(codes))
+    copies = None if X is None else find_copies(X, codes)
+    copies = copies if count_copies(copies) else None
+    check_choice("time_ordered", time_ordered, (False, True))
+    if time_ordered:
+        return last_rows(len(codes), round(share * len(codes)), groups, copies)
     seed = Run.of(random_state).branch("test part").seed
-    return make_folds(round(1 / share), codes, as_groups(groups, len(codes)), seed=seed)[-1]
+    return make_folds(round(1 / share), codes, groups, None, seed, copies)[-1]

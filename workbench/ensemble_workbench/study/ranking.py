@@ -83,6 +83,10 @@ class Ranking(Exportable):
             board[column] = board[column].map(form.format).replace("nan", "")
         return board.loc[:, (board != "").any()].rename(columns={"mean_rank": "mean rank"})
 
+    def copies_note(self) -> str:
+        found = [f"{name} ({n:,})" for name, one in self.results.items() if (n := one.n_copies)]
+        return f"Copied rows stay on one side of every split: {', '.join(found)}." if found else ""
+
     def method_note(self) -> str:
         return (
             f"Friedman's test over {len(self.ranks)} tables gives p = "

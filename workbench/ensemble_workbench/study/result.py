@@ -32,6 +32,8 @@ class Comparison(Exportable):
     n_groups: int | None
     alpha: float = 0.05
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # of a sweep, by method
+    n_copies: int = 0  # rows that are copies of an earlier one
+    deals_copies: bool = True  # False if copies of test rows were left out of training
 
     @classmethod
     def of(
@@ -40,7 +42,10 @@ class Comparison(Exportable):
         named = {entrant.name: entrant for entrant in entrants}
         trials = dict(zip(named, zip(*by_fold, strict=True), strict=True))
         n_groups = None if study.groups is None else int(study.groups.max()) + 1
-        return cls(named, dict(trials), study.folds, study.metrics, study.index, n_groups)
+        return cls(
+            named, dict(trials), study.folds, study.metrics, study.index, n_groups,
+            n_copies=study.n_copies, deals_copies=study.deals_copies,
+        )  # fmt: skip
 
     @property
     def metric(self) -> str:
@@ -217,6 +222,17 @@ class Comparison(Exportable):
         }
         table = pd.DataFrame(columns).assign(error=board["error"], role=board["role"])
         return table.loc[:, (table != "").any()]
+
+    def copies_note(self) -> str:
+        if not self.n_copies:
+            return ""
+        found = "is a copy of another" if self.n_copies == 1 else "are copies of others"
+        done = (
+            "A row and its copies stay on one side of every split."
+            if self.deals_copies
+            else "Copies of a fold's test rows are left out of its training rows."
+        )
+        return f"{self.n_copies:,} of the {len(self.index):,} rows {found}. {done}"
 
     def method_note(self) -> str:
         order = "" if time_order(self.folds) is None else ", all splits in time order"

@@ -70,8 +70,9 @@ class Score:
         return dict(zip(("accuracy", "squared error"), means.tolist(), strict=True))
 
     def lead_over(self, other: "Score") -> float:
-        """How much lower its loss is, in standard errors. A group counts as one observation."""
-        gain, weight, groups = other.loss - self.loss, self.sample.weight, self.sample.groups
+        """How much lower its loss is, in standard errors. A group, or copies, count as one row."""
+        gain, weight = other.loss - self.loss, self.sample.weight
+        groups = self.sample.copies if self.sample.groups is None else self.sample.groups
         mean = np.average(gain, weights=weight)
         spread = (gain - mean) * weight / weight.sum()
         spread = spread if groups is None else np.bincount(groups, spread)
