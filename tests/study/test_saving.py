@@ -50,7 +50,8 @@ def rewrite(path, name, change):
 )
 def test_files_from_every_release_still_open(file):
     """Never regenerate these: they stand for the files on users' disks."""
-    rows, model = pd.read_parquet(file.with_name("rows.parquet")), ew.load(file)
+    rows = pd.read_parquet(file.with_name("rows.parquet"))
+    model = ew.load(file, trusted=["lightgbm"] if file.stem == "lightgbm-members" else [])
     if ew.catalog().kind.get(file.stem) in ("multilabel", "rejector"):
         said = pd.DataFrame(model.predict(rows)).to_csv(index=False)
         assert said.splitlines() == file.with_suffix(".csv").read_text().splitlines()
@@ -71,7 +72,7 @@ def test_the_file_names_no_module_of_ours_and_records_its_versions(path):
     with ZipFile(path) as archive:
         assert "ensemble_workbench" not in archive.read("schema.json").decode()
         header = json.loads(archive.read("ensemble-workbench.json"))
-    assert header["format"] == 1
+    assert header["format"] == 2
     assert "GaussianNB" in header["recipe"]
     assert {"scikit-learn", "ensemble-workbench"} <= set(header["versions"])
 
@@ -199,7 +200,7 @@ def test_a_tree_that_points_outside_itself_is_refused(tmp_path):
 
 
 def test_a_newer_format_names_the_release_to_install(path):
-    rewrite(path, saving.HEADER, lambda text: text.replace('"format": 1', '"format": 99'))
+    rewrite(path, saving.HEADER, lambda text: text.replace('"format": 2', '"format": 99'))
     with pytest.raises(ValueError, match=r"format 99.*Install ensemble-workbench"):
         ew.load(path)
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from sklearn.base import clone
-
 from ..combiners import MajorityVote, SumRule
+from ..core.cloning import clone
 from ..core.parts import Part, check_choice
 from ..data.hints import did_you_mean
 from ..ensemble import Ensemble

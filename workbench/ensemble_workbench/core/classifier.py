@@ -114,6 +114,12 @@ class Classifier(ClassifierMixin, Part, ABC):
             raise AttributeError("It was not fitted on columns named by text.")
         return np.array(names, dtype=object)
 
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: None) -> None:
+        # SHAP clears the names to silence a warning about arrays, which we do not give.
+        if names is not None:
+            raise AttributeError("feature_names_in_ comes from the table given to fit.")
+
     def _rows(self, X: Any) -> Rows:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)

@@ -1,7 +1,7 @@
 """Estimators that were fitted elsewhere: what their labels mean, and which columns they read."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,11 @@ from sklearn import ensemble
 from ..data.labels import as_labels, number_labels
 from ..data.schema import Schema
 from ..kernels.jit import Array
-from .guest import Form, Guest, find
+from .adapter import Adapter, Cast, Form
+from .boosters import family, fitted_casts
+from .front import ForestLeaves, Front, LeafShares
+from .guest import Guest, find
+from .nesting import last_step, reached, transformers
 from .sample import Sample
 
 # These fit their members on class numbers and on bare arrays, whatever the user passed.
@@ -25,9 +29,10 @@ RECODING = (
 class Fitted:
     estimator: Any
     labels: Array  # what each of its `classes_` means
-    parent: Any = None  # the ensemble that handed it an array
-    features: Array | None = None  # its columns among the parent's
+    parent: Any = None  # the ensemble that handed it an array, or the pipeline that ends in one
+    features: Array | None = None  # its columns among the ensemble's
     explained: bool = False  # the user said what its codes mean
+    front: Front | None = None
 
     @classmethod
     def of(cls, estimator: Any, labels: Sequence[Any] | None = None) -> "Fitted":
@@ -44,24 +49,36 @@ class Fitted:
         return cls(estimator, known, explained=labels is not None)
 
     def unpack(self) -> list["Fitted"]:
-        """The members of a fitted ensemble."""
-        whole = self.estimator
+        """The members of a fitted ensemble, which may end a pipeline or have won a search."""
+        whole = outer = self.estimator
+        steps: list[Any] = []
+        while (inner := getattr(whole, "best_estimator_", last_step(whole))) is not whole:
+            whole, steps = inner, steps + transformers(whole)
         if hasattr(whole, "members_"):
-            return [Fitted.of(member) for member in whole.members_]
+            front = Front(tuple(steps), as_array=False) if steps else None
+            members = [Fitted.of(member) for member in whole.members_]
+            return [replace(one, parent=outer, front=front) if front else one for one in members]
         if not isinstance(
             whole, (*RECODING, ensemble.AdaBoostClassifier, ensemble.VotingClassifier)
         ):
             raise TypeError(f"Cannot take the members of {type(whole).__name__}. Pass a list.")
-        features = getattr(whole, "estimators_features_", [None] * len(whole.estimators_))
-        parent = None if isinstance(whole, ensemble.VotingClassifier) else whole
+
+        estimators = whole.estimators_
+        features = getattr(whole, "estimators_features_", [None] * len(estimators))
+        if getattr(whole, "is_categorical_", None) is not None:
+            steps.append(ForestLeaves(whole))
+            estimators = [LeafShares(tree.tree_.value[:, 0]) for tree in estimators]
+            features = np.arange(len(estimators))[:, None]
+        as_array = not isinstance(whole, ensemble.VotingClassifier)
+        front = Front(tuple(steps), as_array) if steps else None
+        parent = outer if as_array or front else None
         members = []
-        for member, columns in zip(whole.estimators_, features, strict=True):
+        for member, columns in zip(estimators, features, strict=True):
             codes = member.classes_
             if isinstance(whole, ensemble.AdaBoostClassifier):
                 codes = np.searchsorted(whole.classes_, codes)
-            members.append(
-                Fitted(member, self.labels[codes.astype(int)], parent, columns, self.explained)
-            )
+            labels = self.labels[codes.astype(int)]
+            members.append(Fitted(member, labels, parent, columns, self.explained, front))
         return members
 
     def join(self, sample: Sample, name: str) -> Guest:
@@ -69,14 +86,19 @@ class Fitted:
         form, columns = _columns(
             self.estimator if self.parent is None else self.parent, schema, name
         )
-        if self.parent is not None:
-            form = "array"
-        if self.features is not None:
-            columns = self.features if columns is None else columns[self.features]
+        adapter = Adapter(schema, sample.scale, form, columns, new_levels="given")
+        if self.parent is None:
+            adapter = _for_booster(self.estimator, adapter)
+        elif self.front is None:
+            if self.features is not None:
+                columns = self.features if columns is None else columns[self.features]
+            adapter = replace(adapter, form="array", columns=columns)
         places = find(self.labels, sample.classes, name)
+        features = None if self.front is None else self.features
         return Guest(
-            self.estimator, schema, sample.scale, sample.classes, known, places, form, columns
-        )
+            self.estimator, adapter, sample.classes, known, places, front=self.front,
+            features=features,
+        )  # fmt: skip
 
 
 def all_classes(classes: Array, members: Iterable[tuple[str, Fitted]]) -> Array:
@@ -104,9 +126,33 @@ def _are_codes(labels: Array) -> bool:
     return labels.dtype.kind in "iuf" and labels.tolist() == list(range(len(labels)))
 
 
+def _for_booster(estimator: Any, adapter: Adapter) -> Adapter:
+    """A booster takes missing values, but only in the types that it was fitted with."""
+    booster, schema = getattr(estimator, "best_estimator_", estimator), adapter.schema
+    if family(booster) is None or adapter.form != "table" or schema.names is None:
+        return adapter
+    casts: dict[int, Cast] = {
+        at: "keep" for at, column in enumerate(schema.columns) if column.kind != "number"
+    }
+    columns = range(len(schema.columns)) if adapter.columns is None else adapter.columns.tolist()
+    return replace(adapter, form="columns", casts=casts | fitted_casts(booster, list(columns)))
+
+
+def _fitted_names(estimator: Any) -> list[Any]:
+    """The names of the columns that it was fitted on; none if that was an array."""
+    if hasattr(estimator, "feature_names_in_"):
+        return list(estimator.feature_names_in_)
+    # A pipeline has only its first step's, and none if that is "passthrough".
+    first = next(reached(getattr(estimator, "best_estimator_", estimator), lambda _: False))[1]
+    if family(first) == "catboost":
+        names = list(first.feature_names_ or ())
+        return [] if names == [str(at) for at in range(len(names))] else names
+    return list(getattr(first, "feature_names_in_", ()))
+
+
 def _columns(estimator: Any, schema: Schema, name: str) -> tuple[Form, Array | None]:
     """How to show the table to an estimator, matching its columns by name where both have names."""
-    wanted = list(getattr(estimator, "feature_names_in_", ()))
+    wanted = _fitted_names(estimator)
     if not wanted or schema.names is None or wanted[0] == "Column_0":  # LightGBM's name for none
         n_columns = getattr(estimator, "n_features_in_", None)
         if n_columns not in (None, len(schema.columns)):

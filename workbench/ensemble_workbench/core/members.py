@@ -50,6 +50,16 @@ class Members:
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "forest"}
 
+    @property
+    def changes(self) -> dict[str, list[str]]:
+        """By name, what your own members got in place of your table and labels, and why."""
+        found = {}
+        for name, member in zip(self.names, self.fitted, strict=True):
+            guest = getattr(member, "model_", member)  # it may see only some of the columns
+            if isinstance(guest, Guest) and guest.changes:
+                found[name] = list(guest.changes)
+        return found
+
     @cached_property
     def forest(self) -> Forest | None:
         """All members in flat arrays, if all are trees."""

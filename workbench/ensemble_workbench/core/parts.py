@@ -11,6 +11,8 @@ import joblib
 from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
+from .cloning import with_cloneable_parameters
+
 T = TypeVar("T")
 
 
@@ -40,6 +42,9 @@ class Part(BaseEstimator):
         twin = object.__new__(type(self))
         twin.__dict__.update(vars(self))
         return twin
+
+    def __sklearn_clone__(self) -> Self:
+        return BaseEstimator.__sklearn_clone__(with_cloneable_parameters(self))
 
     def identity(self) -> Any:
         params = self.get_params(deep=False) | {name: self.part(name) for name in self.defaults}

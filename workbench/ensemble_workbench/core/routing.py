@@ -1,5 +1,6 @@
 """Get weights, groups, seeds and fit parameters to the right place inside a user's estimator."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,44 +10,39 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ..data.schema import take
 from ..kernels.jit import Array
+from . import eval_sets
+from .nesting import is_sampler, last_step, named, parts, settings, steps
+from .positions import points_at_columns
 from .sample import Sample
 from .splits import make_folds
 
+__all__ = ["fit_params", "last_step", "weight_params"]
+
 SEARCHES = (GridSearchCV, RandomizedSearchCV)
-
-
-def settings(estimator: Any) -> dict[str, Any]:
-    return dict(estimator.get_params(deep=True))
-
-
-def nested(estimator: Any) -> list[Any]:
-    return [estimator, *settings(estimator).values()]
-
-
-def named(estimator: Any, param: str) -> dict[str, Any]:
-    """Every setting of this name, at any depth, by its `set_params` key."""
-    return {k: v for k, v in settings(estimator).items() if k.rpartition("__")[2] == param}
-
-
-def last_step(estimator: Any) -> Any:
-    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+BY_LABEL = ("class_weight", "class_weights", "sampling_strategy")
 
 
 def weight_params(estimator: Any) -> list[str]:
-    """The `fit` keywords that carry row weights; none if the classifier itself takes none."""
+    """The `fit` keywords that carry row weights; none if they cannot reach the classifier."""
     if isinstance(estimator, SEARCHES):
         return weight_params(estimator.estimator)
     if isinstance(estimator, Pipeline):
-        steps = _steps(estimator)
-        if not weight_params(steps[-1][1]):
+        inside = steps(estimator)
+        # After a sampler, the rows are no longer those that the weights belong to.
+        if not weight_params(inside[-1][1]) or any(is_sampler(step) for _, step in inside):
             return []
-        return [f"{name}__{key}" for name, step in steps for key in weight_params(step)]
-    return ["sample_weight"] if has_fit_parameter(estimator, "sample_weight") else []
+        return [f"{name}__{key}" for name, step in inside for key in weight_params(step)]
+    if not has_fit_parameter(estimator, "sample_weight"):
+        return []
+    # A wrapper takes weights even if it cannot pass them on to the pipeline inside it.
+    inner = getattr(estimator, "estimator", None)
+    resamples = isinstance(inner, Pipeline) and any(map(is_sampler, parts(inner)))
+    return [] if resamples else ["sample_weight"]
 
 
 def group_params(estimator: Any) -> list[str]:
     if isinstance(estimator, Pipeline):
-        return [f"{name}__{key}" for name, step in _steps(estimator) for key in group_params(step)]
+        return [f"{name}__{key}" for name, step in steps(estimator) for key in group_params(step)]
     if isinstance(estimator, SEARCHES):
         routing = getattr(estimator.cv, "get_metadata_routing", None)
         return list(routing().consumes("split", ["groups"])) if routing else []
@@ -61,6 +57,12 @@ def fit_params(estimator: Any, sample: Sample, name: str) -> dict[str, Any]:
     if sample.groups is not None:
         params |= dict.fromkeys(group_params(estimator), sample.groups)
     for key, value in sample.member_params.get(name, {}).items():
+        # These may have as many values as there are rows, and only by chance.
+        if key.rpartition("__")[2] in eval_sets.KEYWORDS or points_at_columns(
+            estimator, key, value
+        ):
+            params[key] = value
+            continue
         if isinstance(value, list) and all(map(np.isscalar, value)):
             per_row = np.array(value)
         else:
@@ -68,6 +70,15 @@ def fit_params(estimator: Any, sample: Sample, name: str) -> dict[str, Any]:
         is_per_row = getattr(per_row, "shape", ())[:1] == (len(sample.rows.source),)
         params[key] = take(per_row, sample.rows.index) if is_per_row else value
     return params
+
+
+def own_callbacks(params: dict[str, Any]) -> dict[str, Any]:
+    """For members that train at the same time: LightGBM's early stopping keeps its best score."""
+    return {
+        key: [copy(callback) for callback in value]
+        for key, value in params.items()
+        if key.rpartition("__")[2] == "callbacks" and isinstance(value, list)
+    }
 
 
 def split_params(estimator: Any, sample: Sample, seed: int) -> dict[str, Any]:
@@ -84,15 +95,17 @@ def split_params(estimator: Any, sample: Sample, seed: int) -> dict[str, Any]:
     }
 
 
-def label_params(estimator: Any, classes: Array, present: Array) -> dict[str, Any]:
-    """The settings that are keyed by label, without the classes that this sample lacks."""
+def label_params(estimator: Any, classes: Array, present: Array, codes: bool) -> dict[str, Any]:
+    """The settings that name labels: without classes that this sample lacks, and coded if asked."""
     absent = set(np.delete(classes, present).tolist())
-    return {
-        key: {label: weight for label, weight in value.items() if label not in absent}
-        for key, value in named(estimator, "class_weight").items()
-        if isinstance(value, dict)
-    }
-
-
-def _steps(pipeline: Any) -> list[tuple[str, Any]]:
-    return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]
+    code = {label: i for i, label in enumerate(classes[present].tolist())} if codes else {}
+    params: dict[str, Any] = {}
+    for key, value in settings(estimator).items():
+        setting = key.rpartition("__")[2]
+        if setting in BY_LABEL and isinstance(value, dict):
+            params[key] = {code.get(k, k): v for k, v in value.items() if k not in absent}
+        elif setting == "sampling_strategy" and isinstance(value, list):
+            params[key] = [code.get(label, label) for label in value if label not in absent]
+        elif setting == "pos_label" and value in code:
+            params[key] = code[value]
+    return params

@@ -5,13 +5,17 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import is_classifier, is_regressor
 
 from ..kernels.jit import Array
+from .boosters import family
 from .classifier import Classifier, Constant
+from .cloning import clone
 from .fitted import Fitted
 from .guest import Guest
-from .routing import named, weight_params
+from .guest_fit import fit_guest
+from .nesting import named, settings
+from .routing import weight_params
 from .run import Run, checkpoint
 from .sample import Sample
 
@@ -28,7 +32,7 @@ def train(
     if not sample.has_two_classes:
         return Constant().fit_sample(sample)
     if not isinstance(learner, Classifier):
-        return Guest.fit(seeded(learner, run.seed, reseed), sample, name, run)
+        return fit_guest(seeded(learner, run.seed, reseed), sample, name, run)
     if sample.member_params and not learner.has_learner:
         if name in sample.member_params:
             raise TypeError(f"Member {name!r} is built in, and its fit takes no parameters.")
@@ -56,12 +60,20 @@ def seeded(estimator: Any, seed: int, reseed: bool = False) -> Any:
     seeds = {
         key: seed for key, old in named(estimator, "random_state").items() if reseed or old is None
     }
+    for key, part in [("", estimator), *settings(estimator).items()]:
+        # CatBoost lists only the parameters that were set, and has two names for this one.
+        own = part.get_params() if family(part) == "catboost" else {"random_state": None}
+        if "random_state" not in own and (reseed or "random_seed" not in own):
+            seeds[f"{key}__random_seed" if key else "random_seed"] = seed
     return clone(estimator).set_params(**seeds) if seeds else estimator
 
 
 def check_learner(learner: Any, name: str) -> None:
     if isinstance(learner, type):
         raise TypeError(f"{name} is a class. Pass an instance: {learner.__name__}().")
-    usable = all(hasattr(learner, method) for method in ("fit", "predict", "get_params"))
-    if not usable or (hasattr(learner, "__sklearn_tags__") and is_regressor(learner)):
+    tagged = hasattr(learner, "__sklearn_tags__")
+    # An unfitted StackingClassifier does not show its `predict` yet.
+    predicts = hasattr(learner, "predict") or (tagged and is_classifier(learner))
+    usable = predicts and hasattr(learner, "fit") and hasattr(learner, "get_params")
+    if not usable or (tagged and is_regressor(learner)):
         raise TypeError(f"{name} must be a scikit-learn classifier, not {learner!r}.")

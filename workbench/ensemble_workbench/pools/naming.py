@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from ..core.classifier import Classifier
 from ..core.fitted import Fitted
+from ..core.front import LeafShares
 
 BUILT_IN = {
     "AdaptiveNeighbours": "adaptive neighbours",
@@ -29,6 +30,8 @@ def name_of(learner: Any) -> str:
         return name_of(learner.estimator)
     if isinstance(learner, Pipeline):
         return name_of(learner[-1])
+    if isinstance(learner, LeafShares):
+        return "tree"
     name = type(learner).__name__
     return BUILT_IN.get(name, name.lower()) if isinstance(learner, Classifier) else name
 

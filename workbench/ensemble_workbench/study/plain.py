@@ -5,10 +5,12 @@ from functools import cache
 from typing import Any
 
 from .. import combiners, learners, pools, selectors
+from ..core.adapter import Adapter
 from ..core.classifier import Constant
+from ..core.front import ForestLeaves, Front, LeafShares
 from ..core.guest import Guest
 from ..core.members import Members
-from ..core.routing import named
+from ..core.nesting import named
 from ..data.columns import Column
 from ..data.scale import Scale
 from ..data.schema import Schema
@@ -32,6 +34,7 @@ def stored_classes() -> dict[str, type]:
         if isinstance(getattr(module, name), type)
     }
     state = [Ensemble, Constant, Guest, Members, Schema, Column, Scale, Forest, Index]
+    state += [Adapter, Front, ForestLeaves, LeafShares]
     state += [cls for module in families for cls in module.STATE]
     return public | {cls.__name__: cls for cls in state}
 
@@ -103,6 +106,9 @@ def _state(value: Any) -> dict[str, Any]:
 
 
 def _build(cls: Any, state: dict[str, Any]) -> Any:
+    if cls is Guest and "adapter" not in state:  # format 1
+        moved = {key: state.pop(key) for key in ("schema", "scale", "form", "columns")}
+        state["adapter"] = Adapter(**moved)
     if not hasattr(cls, "get_params"):
         return cls(**state)
     part = cls()  # so a parameter added since the file was written takes its default

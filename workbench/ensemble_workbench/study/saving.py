@@ -24,7 +24,7 @@ from ..data.limits import require_memory
 from .files import write_atomically
 from .plain import from_plain, stored_classes, to_plain
 
-FORMAT = 1
+FORMAT = 2
 HEADER = "ensemble-workbench.json"
 LIBRARIES = ("ensemble-workbench", "scikit-learn", "numpy", "pandas", "skops")
 # What scikit-learn's own estimators keep their state in. skops lists these as unreviewed.

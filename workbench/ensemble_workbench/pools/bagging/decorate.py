@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.cloning import clone
 from ...core.members import Members
 from ...core.parts import check_count, check_number, parameters
+from ...core.positions import Layout, moved_settings
 from ...core.roles import TIED
 from ...core.run import Run
 from ...core.sample import Sample
@@ -50,6 +52,10 @@ class Decorate(WithLearner, Repeating):
         if sample.member_params:
             raise TypeError("DECORATE adds rows of its own, so it passes on no fit parameters.")
         learner, generator = self.base(), run.generator()
+        if not sample.rows.schema.plain and (
+            moved := moved_settings(learner, Layout.of(sample.rows, as_matrix=True))
+        ):
+            learner = clone(learner).set_params(**moved)  # its members see only the matrix
         n_made = max(1, round(check_number("artificial", self.artificial) * len(sample)))
 
         def error_of(total: Array) -> float:

@@ -1,8 +1,8 @@
 from typing import Any
 
-from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
+from ...core.cloning import clone
 from ...core.parts import parameters
 from ...core.run import Run
 from ...core.sample import Sample
