@@ -77,6 +77,14 @@ class TestImbalancedLearn:
         piped = imblearn.pipeline.make_pipeline(sampler, lightgbm())
         assert_same(inside(piped, categorical(X), y), categorical(X), piped.fit(categorical(X), y))
 
+    def test_folds_by_position_do_not_reach_past_a_sampler(self, imblearn):
+        sampler = imblearn.under_sampling.RandomUnderSampler()
+        piped = imblearn.pipeline.make_pipeline(
+            sampler, CalibratedClassifierCV(LogisticRegression())
+        )
+        X, y = rare()
+        assert inside(piped, X, y, groups=np.arange(len(y)) // 2).members_[0][-1].cv is None
+
     def test_a_fitted_one_lends_its_forest(self, imblearn):
         whole = imblearn.pipeline.make_pipeline(
             imblearn.over_sampling.SMOTE(), RandomForestClassifier(4)

@@ -38,14 +38,22 @@ class Classifier(ClassifierMixin, Part, ABC):
         """Rows by classes, for checked rows."""
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **member_params: Any
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        group_copies: bool = True,
+        **member_params: Any,
     ) -> Self:
         """Learn from a table or array `X` and its labels `y`.
 
-        Rows that share a value of `groups` stay on one side of every inner split. A keyword such
-        as `xgb__verbose=False` goes to the `fit` of the member named `xgb`.
+        Rows that share a value of `groups` stay on one side of every inner split. So do a row
+        and its copies, unless `group_copies` is False. A keyword such as `xgb__verbose=False` goes
+        to the `fit` of the member named `xgb`.
         """
-        sample = Sample.of(X, y, sample_weight, groups)
+        sample = Sample.of(X, y, sample_weight, groups, group_copies=group_copies)
         if member_params:
             sample = replace(sample, member_params=_by_member(member_params, self._member_names()))
         if len(sample.classes) < 2:  # prefit members may know more

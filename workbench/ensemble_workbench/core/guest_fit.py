@@ -74,7 +74,7 @@ def _prepare(
         params |= own_callbacks(params)
 
     as_matrix = plan.inputs == "matrix"
-    moved = as_matrix or rows._computed or rows._columns is not None
+    moved = as_matrix or rows.computed or rows.columns is not None
     if moved:
         layout, last = Layout.of(rows, as_matrix), _classifier(learner)
         settings |= moved_settings(learner, layout)
@@ -93,14 +93,14 @@ def _prepare(
         adapter, recast = arranged.adapter, arranged.changes
 
     def recode(X: Any) -> Any:
-        if rows._computed or not _reads_table_itself(learner):
+        if rows.computed or not _reads_table_itself(learner):
             raise ValueError(
                 f"Member {name!r} is fitted on features computed from your table, which its "
                 "validation rows do not have. Leave those rows out."
             )
         table: Any = as_table(X)
-        if rows._columns is not None and not (rows.schema.names and hasattr(table, "columns")):
-            table = getattr(table, "iloc", table)[:, rows._columns]
+        if rows.columns is not None and not (rows.schema.names and hasattr(table, "columns")):
+            table = getattr(table, "iloc", table)[:, rows.columns]
         return adapter(Rows.of(table, rows.schema, f"member {name!r}"))
 
     # Behind a pipeline's steps, validation rows are what those give, so they stay as they are.

@@ -40,8 +40,8 @@ class Layout:
     @classmethod
     def of(cls, rows: Rows, as_matrix: bool) -> "Layout":
         source, origin = rows.source, None
-        if not rows._computed:
-            origin = np.arange(source.shape[1]) if rows._columns is None else rows._columns
+        if not rows.computed:
+            origin = np.arange(source.shape[1]) if rows.columns is None else rows.columns
             origin = origin[rows.schema.origin] if as_matrix else origin
         elif _starts_with_source(rows):
             origin = np.arange(source.shape[1])

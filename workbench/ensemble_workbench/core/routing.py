@@ -4,7 +4,9 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import BaggingClassifier
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -19,6 +21,7 @@ from .splits import make_folds
 __all__ = ["fit_params", "last_step", "weight_params"]
 
 SEARCHES = (GridSearchCV, RandomizedSearchCV)
+DRAWING_ROWS = (BaggingClassifier, OneVsOneClassifier)
 BY_LABEL = ("class_weight", "class_weights", "sampling_strategy")
 
 
@@ -82,17 +85,32 @@ def own_callbacks(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def split_params(estimator: Any, sample: Sample, seed: int) -> dict[str, Any]:
-    """Folds that keep to groups and time, for a member that would otherwise deal its own."""
-    if sample.groups is None and sample.gap is None:
-        return {}
-    found = named(estimator, "cv")
-    owners = [key.removesuffix("cv") for key in found]
-    return {
-        key: make_folds(cv or 5, sample.y, sample.groups, sample.gap, seed)
-        for (key, cv), owner in zip(found.items(), owners, strict=True)
-        # One inside another's folds sees other rows, which these positions would not fit.
-        if isinstance(cv, int | None) and sum(owner.startswith(other) for other in owners) == 1
+    """Folds that keep to groups, copies and time, for a member that would deal its own."""
+    found = {
+        key: cv
+        for key, cv in named(estimator, "cv").items()
+        if isinstance(cv, int | None) and _sees_same_rows(estimator, key)
     }
+    if not found or not sample.has_related_rows:  # in this order, to spare the search for copies
+        return {}
+    return {
+        key: make_folds(cv or 5, sample.y, sample.groups, sample.gap, seed, sample.copies)
+        for key, cv in found.items()
+    }
+
+
+def _sees_same_rows(estimator: Any, key: str) -> bool:
+    """Whether the owner of a setting gets the member's rows, which positions in folds refer to."""
+    *path, _ = key.split("__")
+    for name in path:
+        if "cv" in estimator.get_params(deep=False) or isinstance(estimator, DRAWING_ROWS):
+            return False
+        if isinstance(estimator, Pipeline):
+            before = estimator.steps[: list(estimator.named_steps).index(name)]
+            if any(is_sampler(step) for _, step in before):
+                return False
+        estimator = settings(estimator)[name]
+    return True
 
 
 def label_params(estimator: Any, classes: Array, present: Array, codes: bool) -> dict[str, Any]:

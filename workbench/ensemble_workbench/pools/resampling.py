@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from ..core.members import Members
 from ..core.parts import check_count, parameters
@@ -154,7 +155,10 @@ class Resampling(Repeating):
 
 
 def _out_of_bag(members: Bagged, sample: Sample) -> float:
-    totals = members.outputs(sample.rows).tally(members.counts.T == 0)
+    drawn = members.counts.T > 0
+    if (copies := sample.copies) is not None:  # a copy in the bag is as good as the row itself
+        drawn = pd.DataFrame(drawn).groupby(copies).transform("any").to_numpy()
+    totals = members.outputs(sample.rows).tally(~drawn)
     scored = totals.any(axis=1)
     if not scored.any():
         return float("nan")

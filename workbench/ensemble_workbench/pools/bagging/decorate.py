@@ -66,7 +66,7 @@ class Decorate(WithLearner, Repeating):
             member.schema_ = sample.rows.schema
             return member
 
-        fitted = [candidate(sample.with_features(sample.rows.matrix), 0)]
+        fitted = [candidate(sample.through(lambda rows: Rows.of_matrix(rows.matrix)), 0)]
         total = fitted[0].proba_of(sample.rows)
         errors, contrary = [error_of(total)], [np.nan]
         for attempt in range(1, check_count("n_tries", self.n_tries)):

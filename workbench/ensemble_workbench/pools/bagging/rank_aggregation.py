@@ -107,7 +107,8 @@ def _draw(sample: Sample, run: Run) -> tuple[Array, Sample]:
         counts = sample.draw(generator)
         if len(np.unique(sample.y[counts == 0])) == np.count_nonzero(sample.class_weights):
             break
-    return counts, sample if counts.all() else sample.take(np.flatnonzero(counts == 0))
+    unseen = np.flatnonzero(~np.isin(sample.units, sample.units[counts > 0]))
+    return counts, sample.take(unseen) if len(unseen) else sample
 
 
 def _measures(member: Member, unseen: Sample) -> list[float]:

@@ -41,7 +41,7 @@ class ConfusingRemoval(DeeperAdaBoost):
 
     def begin(self, sample: Sample, run: Run) -> Course:
         posteriors = np.zeros((len(sample), len(sample.classes)))
-        n_units = len(sample) if sample.groups is None else 3 * len(np.unique(sample.groups))
+        n_units = len(np.unique(sample.units)) * (1 if sample.groups is None else 3)
         n_repeats = check_count("n_repeats", self.n_repeats) if n_units >= FEWEST_ROWS else 0
         for repeat in range(n_repeats):
             split = run.branch(("split", repeat))
