@@ -44,8 +44,9 @@ def asked():
 @pytest.mark.parametrize("pool", POOLS)
 @pytest.mark.parametrize("id", TAKE_A_POOL)
 class TestSplits:
-    def test_no_member_is_asked_about_its_own_rows(self, id, pool):
-        ew.compare(X, y, [id], pool=POOLS[pool](), cv=3)
+    @pytest.mark.parametrize("copies", [1, 2])
+    def test_no_member_is_asked_about_its_own_rows(self, id, pool, copies):
+        ew.compare(np.tile(X, (copies, 1)), np.tile(y, copies), [id], pool=POOLS[pool](), cv=3)
         assert not any(set(trained) & set(rows) for trained, rows in asked())
 
     def test_groups_reach_every_split(self, id, pool, inner_splits):

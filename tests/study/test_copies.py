@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.model_selection import (
+    GridSearchCV,
     KFold,
     PredefinedSplit,
     ShuffleSplit,
     StratifiedKFold,
     TimeSeriesSplit,
 )
+from sklearn.neighbors import KNeighborsClassifier
 
 import ensemble_workbench as ew
 from ensemble_workbench.core.sample import Sample
@@ -145,7 +147,8 @@ class TestOuterSplits:
     def test_set_aside(self):
         working, test = ew.set_aside(y, X=X)
         assert apart([(working, test)])
-        assert (len(working), len(test)) == (320, 80)
+        assert len(working) + len(test) == 400
+        np.testing.assert_array_equal(test[test < 200], (plain := ew.set_aside(y)[1])[plain < 200])
         for one, other in zip(ew.set_aside(y[:200], X=X[:200]), ew.set_aside(y[:200]), strict=True):
             np.testing.assert_array_equal(one, other)
 
@@ -174,6 +177,18 @@ class TestInnerSplits:
             for on in (True, False)
         )
         assert fair < 0.6 < 0.85 < leaky
+
+    @pytest.mark.parametrize("id", ["bagging", "sum-rule"])
+    def test_fit_keeps_them_from_out_of_bag_scores_and_a_members_own_folds(self, id):
+        search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]})
+
+        def score(**switch):
+            if id == "bagging":
+                model = ew.make(id, oob_score=True, random_state=0)
+                return model.fit(X, y, **switch).members_.oob_score
+            return ew.make(id, pool=[search]).fit(X, y, **switch).members_[0].best_score_
+
+        assert score() < 0.6 < 0.8 < score(group_copies=False)
 
     def test_a_neighbour_rule_is_not_scored_by_a_rows_copy(self):
         sample = Sample.of(X, y)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.outputs import Outputs
+from ..core.predictions import is_per_model, stacked
 from ..core.sample import check_length
 from .record import Record, shares
 
@@ -15,7 +16,9 @@ def ambiguity_decomposition(predictions: Any, y: Any = None, weights: Any = None
 
     It takes probabilities with labels, or rows by members of numbers with a numeric target.
     """
-    if isinstance(predictions, Outputs) or np.ndim(predictions) == 3:
+    if is_per_model(predictions) and (values := stacked(predictions).values).ndim == 2:
+        predictions = values
+    if isinstance(predictions, Outputs) or is_per_model(predictions) or np.ndim(predictions) == 3:
         record = Record.of(predictions, y)
         said, target = record.outputs.proba, record.truth_as_proba
         unknown = 1 - target.sum(axis=1).mean()  # a class that no member knows costs everyone 1

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.outputs import HeldOut, Outputs
+from ..core.predictions import is_per_model, stacked
 from ..core.sample import as_weights, check_length
 from ..data.labels import as_labels, positions
 from ..data.limits import require_memory
@@ -149,6 +150,11 @@ def shares(weights: Any, n_members: int) -> Array:
 def _as_outputs(predictions: Any, labels: Array | None) -> Outputs:
     if isinstance(predictions, Outputs):
         return predictions
+    if is_per_model(predictions):
+        predictions, names, classes = stacked(predictions)
+        if predictions.ndim == 2 or classes is not None:
+            return Outputs.of(predictions, classes, names)
+        return replace(said := _as_outputs(predictions, labels), names=tuple(names or said.names))
     if np.ndim(predictions) != 3:
         return Outputs.from_labels(predictions)
     classes = None if labels is None else np.unique(labels)

@@ -1,15 +1,17 @@
 """Fixed rules over probabilities (Kittler et al. 1998).
 
 Under a selector's or a pool's weights, the sum and the product weigh each member. The maximum,
-minimum and median only leave out the members of weight 0.
+minimum and median only leave out the members of weight 0. A negative weight, which GDES-AD can
+give, has a meaning only in a sum: the other rules leave that member out too.
 """
 
 import numpy as np
 
-from ..core.outputs import Outputs
+from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_choice, parameters
 from ..core.roles import Combiner, Pool
 from ..core.roles.combiner import normalised, of_winner
+from ..core.run import Run
 from ..core.sample import Sample
 from ..kernels.evidence import log_products
 from ..kernels.jit import Array
@@ -19,8 +21,21 @@ from .scores import from_logs, inverse, log, tied
 FLOOR = 1e-12
 
 
+class Counting(Combiner):
+    """A rule that needs to know how many members it combines."""
+
+    def _fit(self, held: HeldOut | None, run: Run) -> None:
+        self.skips_negative_ = True
+
+    def _n_chosen(self, outputs: Outputs, weights: Array | None) -> Array:
+        lines = outputs.lines(weights)
+        # Models saved by 0.3 counted the members of negative weight, and must answer as they did.
+        skips = getattr(self, "skips_negative_", not hasattr(self, "member_names_"))
+        return np.count_nonzero(lines > 0 if skips else lines, axis=1, keepdims=True)
+
+
 @parameters
-class Rule(Combiner):
+class Rule(Counting):
     priors: str | None = None
 
     def check(self, sample: Sample | None = None) -> None:
@@ -31,14 +46,16 @@ class Rule(Combiner):
         self.check()
         if self.priors is None:
             return support
-        n = _n_chosen(outputs, weights)
+        n = self._n_chosen(outputs, weights)
         return (1 - n) * outputs.required_priors() + n * support
 
     def _over_priors(self, logs: Array, outputs: Outputs, weights: Array | None) -> Array:
         """P(c)^(1 - T) * exp(logs), up to a factor."""
         self.check()
         if self.priors is not None:
-            extra = np.maximum(_n_chosen(outputs, weights) - 1, 1e-300)  # 0 * log(0) is no number
+            extra = np.maximum(
+                self._n_chosen(outputs, weights) - 1, 1e-300
+            )  # 0 * log(0) is no number
             logs = logs + extra * log(inverse(outputs.required_priors()))
         return from_logs(logs)
 
@@ -54,6 +71,9 @@ class SumRule(Rule):
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
         return self._less_priors(normalised(outputs.blend(weights)), outputs, weights)
+
+    def _n_chosen(self, outputs: Outputs, weights: Array | None) -> Array:
+        return np.count_nonzero(outputs.lines(weights), axis=1, keepdims=True)
 
 
 @parameters
@@ -71,7 +91,7 @@ class ProductRule(Rule):
                 outputs.proba, outputs.lines(None), np.ones(len(outputs.classes)), FLOOR
             )
         else:
-            powers = normalised(outputs.lines(weights)) * _n_chosen(outputs, weights)
+            powers = normalised(outputs.lines(weights)) * self._n_chosen(outputs, weights)
             logs = (powers[:, None] @ np.log(np.maximum(outputs.proba, FLOOR)))[:, 0]
         return self._over_priors(logs, outputs, weights)
 
@@ -117,11 +137,12 @@ class MinRule(Extreme):
 
 
 @parameters
-class MedianRule(Combiner):
+class MedianRule(Counting):
     """score(c) = median_t p_t(c)."""
 
     def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        return tied(self._middle(outputs, weights).mean(axis=2))
+        medians = self._middle(outputs, weights).mean(axis=2)
+        return tied(np.where(outputs.lines(weights).max(axis=1, keepdims=True) > 0, medians, 0))
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         middle = self._middle(outputs, weights)[np.arange(len(winner)), winner]
@@ -132,16 +153,12 @@ class MedianRule(Combiner):
         """Rows by classes by the two middle values, which for an odd count are the same one."""
         ordered = _chosen(outputs, weights, np.inf).transpose(0, 2, 1).copy()
         ordered.sort(axis=2)
-        places = (_n_chosen(outputs, weights) - np.array([1, 0])) // 2
+        places = (self._n_chosen(outputs, weights) - np.array([1, 0])) // 2
         return np.take_along_axis(ordered, places[:, None], axis=2)
 
 
-def _n_chosen(outputs: Outputs, weights: Array | None) -> Array:
-    return np.count_nonzero(outputs.lines(weights), axis=1, keepdims=True)
-
-
 def _chosen(outputs: Outputs, weights: Array | None, filler: float) -> Array:
-    """The probabilities, with `filler` for those of the members of weight 0."""
+    """The probabilities, with `filler` for those of the members that are left out."""
     if weights is None:
         return outputs.proba
     return np.where(outputs.lines(weights)[:, :, None] > 0, outputs.proba, filler)

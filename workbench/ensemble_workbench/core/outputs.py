@@ -1,6 +1,6 @@
 """What members said on some rows: the record that every selector and combiner works on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +14,7 @@ from ..data.rows import Rows
 from ..data.schema import Schema
 from ..kernels.jit import Array, read_only
 from ..kernels.tally import tally
+from .predictions import is_per_model, stacked
 from .sample import Sample
 
 
@@ -45,11 +46,14 @@ class Outputs:
     ) -> "Outputs":
         """From labels or from probabilities, told apart by their number of axes.
 
+        A dict, or a list of arrays, has an entry for each model, and anything else for each row.
         Without `classes`, the true labels `y` help to name them: probabilities run over the sorted
         labels, as scikit-learn's do.
         """
         if isinstance(said, Outputs):
             return said
+        if is_per_model(said):
+            said, classes, names = _from_models(said, classes, names)
         known = None if y is None else number_labels(as_labels(y))[0]
         if np.ndim(said) == 3:
             if classes is None and known is not None and len(known) == np.shape(said)[2]:
@@ -76,11 +80,18 @@ class Outputs:
         labels: Any, classes: Any = None, names: Sequence[str] | None = None
     ) -> "Outputs":
         """From rows by members of predicted labels, which count as one-hot probabilities."""
+        if is_per_model(labels) and not _is_one_row(labels):
+            labels, classes, names = _from_models(labels, classes, names)
         if names is None and hasattr(labels, "columns"):
             names = list(labels.columns)
         labels = np.asarray(labels)
         if labels.ndim != 2 or not labels.size:
             raise ValueError(f"labels must be rows by members, but has shape {labels.shape}.")
+        if labels.dtype.kind == "f" and (labels % 1 > 0).any():
+            raise ValueError(
+                "These are fractions, and not labels. Give each model's probabilities with a "
+                "column for every class, as predict_proba does."
+            )
         classes = (
             number_labels(as_labels(labels.ravel()))[0] if classes is None else np.asarray(classes)
         )
@@ -98,6 +109,8 @@ class Outputs:
         proba: Any, classes: Any = None, names: Sequence[str] | None = None
     ) -> "Outputs":
         """From rows by members by classes of probabilities."""
+        if is_per_model(proba) and not _is_one_row(proba):
+            proba, classes, names = _from_models(proba, classes, names)
         proba = np.array(proba, np.float64)
         if proba.ndim != 3 or not proba.size or not np.isfinite(proba).all():
             raise ValueError("proba must be rows by members by classes of finite numbers.")
@@ -220,6 +233,12 @@ class Outputs:
         self, y: Any, X: Any = None, sample_weight: Any = None, groups: Any = None
     ) -> "HeldOut":
         """These outputs with the true labels, for rows that the members did not train on."""
+        if len(labels := as_labels(y)) != self.n_rows:
+            raise ValueError(
+                f"y must hold one value for each row, but has {len(labels):,} for predictions of "
+                f"{self.n_rows:,} rows by {len(self.names):,} members. A dict or a list of arrays "
+                "has an entry for each model, and anything else one for each row."
+            )
         if X is None and self.rows is not None and self.has_features:
             X = self.rows.table
         sample = Sample.of(np.zeros((self.n_rows, 1)) if X is None else X, y, sample_weight, groups)
@@ -298,6 +317,25 @@ def require_proba_memory(n_rows: int, n_members: int, n_classes: int) -> None:
         f"{n_classes:,} classes",
         "Use fewer members or rows, or a combiner that needs only votes.",
     )
+
+
+def _is_one_row(said: Any) -> bool:
+    """`[row]` is the usual way to build the outputs for a single query by hand."""
+    return not isinstance(said, Mapping) and len(said) == 1
+
+
+def _from_models(
+    said: Any, classes: Any, names: Sequence[str] | None
+) -> tuple[Array, Any, Sequence[str] | None]:
+    unnamed = names is None or tuple(names) == _names(None, len(names))
+    values, keys, columns = stacked(said, None if unnamed else names)
+    if columns is not None and classes is not None:
+        if set(columns.tolist()) != set(np.asarray(classes).tolist()):
+            raise ValueError(
+                f"The columns are {columns.tolist()}, but the classes {list(classes)}."
+            )
+        values = values[:, :, positions(classes, columns)]
+    return values, columns if classes is None else classes, keys if names is None else names
 
 
 def _known(labels: Array, classes: Array) -> Array:

@@ -13,12 +13,10 @@ from sklearn.utils.validation import has_fit_parameter
 from ..data.schema import take
 from ..kernels.jit import Array
 from . import eval_sets
-from .nesting import is_sampler, last_step, named, parts, settings, steps
+from .nesting import is_sampler, named, parts, settings, steps
 from .positions import points_at_columns
 from .sample import Sample
 from .splits import make_folds
-
-__all__ = ["fit_params", "last_step", "weight_params"]
 
 SEARCHES = (GridSearchCV, RandomizedSearchCV)
 DRAWING_ROWS = (BaggingClassifier, OneVsOneClassifier)

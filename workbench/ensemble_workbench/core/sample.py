@@ -29,6 +29,16 @@ class Origin:
     def take(self, rows: Array) -> "Origin":
         return Origin(self.positions[rows], self.first, self.drawn)
 
+    def after_new_rows(self, n_new: int) -> "Origin":
+        """For a table with so many made-up rows in front of these."""
+        positions = np.arange(n_new + len(self.positions))
+        first = np.r_[-1 - np.arange(n_new), self.originals] if self.has_copies else None
+        return Origin(positions, lambda: first)
+
+    @property
+    def has_copies(self) -> bool:
+        return self.drawn or self.first() is not None
+
     @property
     def originals(self) -> Array:
         first = self.first()
@@ -45,6 +55,7 @@ class Sample:
     gap: int | None = None  # set when rows are in time order: how many to skip before a test part
     member_params: dict[str, dict[str, Any]] = field(default_factory=dict)
     origin: Origin | None = None  # None if copies are not looked for
+    is_layer: bool = False  # the inputs are members' outputs, of which none is wild
 
     @classmethod
     def of(
@@ -91,7 +102,7 @@ class Sample:
 
     @cached_property
     def scale(self) -> Scale:
-        return Scale.learn(self.rows, self.weight)
+        return Scale.learn(self.rows, self.weight, not self.is_layer)
 
     def scale_for(self, standardise: bool) -> Scale:
         """`scale`, or one that only centres the columns and fills their gaps."""
@@ -104,10 +115,7 @@ class Sample:
     @property
     def copies(self) -> Array | None:
         """Equal for a row and its copies; None if the table has none."""
-        origin = self.origin
-        if origin is None or (origin.first() is None and not origin.drawn):
-            return None
-        return origin.originals
+        return self.origin.originals if self.origin and self.origin.has_copies else None
 
     @property
     def has_related_rows(self) -> bool:
@@ -139,7 +147,7 @@ class Sample:
         """The same rows, still sorted only once, under other weights."""
         return Sample(
             self.rows, self.y, self.classes, weight, self.groups, self.gap, self.member_params,
-            self.origin,
+            self.origin, self.is_layer,
         )  # fmt: skip
 
     def used(self) -> "Sample":
@@ -178,7 +186,7 @@ class Sample:
 
     def with_features(self, matrix: Array) -> "Sample":
         """The same labels over other inputs, for a stacking layer."""
-        return replace(self, rows=Rows.of_matrix(matrix), member_params={})
+        return replace(self, rows=Rows.of_matrix(matrix), member_params={}, is_layer=True)
 
     def against_rest(self, c: int) -> "Sample":
         """Two classes: True for class number `c`, and False for the others."""

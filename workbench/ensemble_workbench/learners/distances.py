@@ -29,7 +29,9 @@ class UnitCube:
 
     @classmethod
     def learn(cls, sample: Sample, distance: str) -> "UnitCube":
-        return cls(sample.scale, Scale.to_unit_range(sample.rows), distance == "squared-chord")
+        return cls(
+            sample.scale, sample.scale.to_unit_range(sample.rows), distance == "squared-chord"
+        )
 
     def apply(self, matrix: Array) -> Array:
         # Canberra's terms are ratios, which rounding error next to 0 would decide.

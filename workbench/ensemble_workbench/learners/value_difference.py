@@ -33,7 +33,7 @@ class ClassProfiles:
         counts = sample.rows.matrix[:, schema.indicators].T @ truth
         totals = counts.sum(axis=1, keepdims=True)
         shifts = (counts - totals * sample.priors) / np.where(totals, totals, 1)
-        unit = Scale.to_unit_range(sample.rows)
+        unit = sample.scale.to_unit_range(sample.rows)
         return cls(sample.scale, unit, schema.indicators, schema.origin[schema.indicators], shifts)
 
     def parts(self, matrix: Array) -> tuple[Array, Array]:

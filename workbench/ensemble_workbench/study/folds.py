@@ -7,6 +7,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.damage import damage
@@ -181,7 +182,7 @@ def set_aside(
     share : float, default=0.2
         The test part is one stratified fold in round(1 / share).
     X : DataFrame or array, optional
-        The features. Give them, so that a row and its copies stay on one side.
+        The features. Give them, so that each copy joins the side of its first row.
     groups : array-like of shape (n_rows,), optional
         Rows that share a value stay on one side.
     time_ordered : bool, default=False
@@ -205,4 +206,8 @@ def set_aside(
     if time_ordered:
         return last_rows(len(codes), round(share * len(codes)), groups, copies)
     seed = Run.of(random_state).branch("test part").seed
-    return make_folds(round(1 / share), codes, groups, None, seed, copies)[-1]
+    if copies is None or groups is not None:
+        return make_folds(round(1 / share), codes, groups, None, seed, copies)[-1]
+    # Only copies move, so that a change of columns does not deal the other rows afresh.
+    is_tested = np.isin(copies, make_folds(round(1 / share), codes, seed=seed)[-1][1])
+    return np.flatnonzero(~is_tested), np.flatnonzero(is_tested)

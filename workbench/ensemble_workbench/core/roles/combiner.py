@@ -21,8 +21,8 @@ class Combiner(Stage, ABC):
     """Turns members' outputs into class scores.
 
     `fit`, `predict` and `predict_proba` take `Outputs`, or predictions that were made elsewhere:
-    rows by members of labels, or rows by members by classes of probabilities. The few that look at
-    the features take those as `X`.
+    rows by members of labels, or rows by members by classes of probabilities, or a list or dict
+    with one array from each model. The few that look at the features take those as `X`.
     """
 
     reads_proba: ClassVar[bool] = True  # False if it learns from the members' labels alone

@@ -114,4 +114,5 @@ def _joined(sample: Sample, made: Rows, labels: Array) -> Sample:
         np.r_[np.ones(len(made)), sample.weight / sample.weight.mean()],
         groups,
         sample.gap,
+        origin=sample.origin and sample.origin.after_new_rows(len(made)),
     )

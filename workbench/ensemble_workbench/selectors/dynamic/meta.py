@@ -76,7 +76,7 @@ class MetaDES(OverThreshold):
         else:
             features, right, weight = map(np.vstack, zip(*lessons, strict=True))
             y, weight = right.ravel().astype(np.int32), weight.repeat(right.shape[1])
-            pairs = Sample(_as_table(features), y, np.array([False, True]), weight)
+            pairs = Sample(_as_table(features), y, np.array([False, True]), weight, is_layer=True)
             self.meta_classifier_ = train(self.meta_classifier, pairs, run, "meta_classifier")
 
     def judge(self, near: Neighbourhood) -> Array:

@@ -127,7 +127,7 @@ class DESClustering(Teams, DynamicSelector):
             keys = weight_params(clusterer) if sample.is_weighted else []
             labels = clusterer.fit_predict(points, **dict.fromkeys(keys, sample.weight))
         groups = [labels == label for label in np.unique(labels)]
-        filled = self.scale_.fill(sample.rows.matrix)
+        filled = self.scale_.tamed(self.scale_.fill(sample.rows.matrix))
         self.centres_ = np.array([np.average(filled[g], 0, sample.weight[g]) for g in groups])
         self.index_ = build_index(self.scale_.apply(self.centres_))
         self.competence_ = np.array([self._performance(held, g) for g in groups])

@@ -55,11 +55,19 @@ class HSM(Pooled):
     def used_pool(self) -> Pool:
         return as_pool(self.part("pool"))
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:  # type: ignore[override]
+    def fit(  # type: ignore[override]
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        group_copies: bool = True,
+    ) -> Self:
         """Learn from `X` and a 0/1 matrix `y`. A DataFrame's columns name the labels."""
         marks = as_marks(y)
         names = np.array(y.columns.tolist() if hasattr(y, "columns") else range(marks.shape[1]))
-        sample = Sample.of(X, marks[:, 0], sample_weight, groups)
+        sample = Sample.of(X, marks[:, 0], sample_weight, groups, group_copies=group_copies)
         with one_blas_thread():
             return self.fit_sample(replace(sample, y=marks[sample.rows.index], classes=names))
 

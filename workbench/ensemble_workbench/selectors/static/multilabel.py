@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.utils import get_tags
 
+from ...core.cloning import clone
 from ...core.fitted import Fitted
 from ...core.members import Members
+from ...core.nesting import last_step
 from ...core.roles import Pool
-from ...core.routing import fit_params, last_step, weight_params
+from ...core.routing import fit_params, weight_params
 from ...core.run import Run, checkpoint
 from ...core.sample import Sample
 from ...core.splits import inner_folds, with_time_order
