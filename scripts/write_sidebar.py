@@ -1,6 +1,7 @@
 """Write what the JupyterLab sidebar lists: the tutorials, and each method with an example."""
 
 import json
+import re
 from inspect import signature
 from pathlib import Path
 
@@ -38,7 +39,9 @@ def example(entry: Entry) -> str:
     start = ["from sklearn.model_selection import train_test_split", ""] * ("X" in code)
     start += ["import ensemble_workbench as ew", ""]
     start += [f'X, y = ew.load_dataset("{data}")', SPLIT] * ("X" in code)
-    return "\n".join([*start, code])
+    # It is inserted into whichever notebook is open, and must leave that one's names alone.
+    own = r"\b(X|y|X_new|y_new|model)\b"
+    return re.sub(own, r"demo_\1", "\n".join([*start, code]))
 
 
 def sidebar() -> str:

@@ -15,6 +15,7 @@ from ensemble_workbench.catalogue import entries
 from scripts import stamp_extension, write_reference, write_sidebar
 
 ROOT = Path(__file__).parents[1]
+IMPORTED = {"__builtins__", "__warningregistry__", "ew", "train_test_split"}
 
 
 def test_the_built_extension_is_fresh():
@@ -33,7 +34,8 @@ def test_the_sidebars_example_runs(id):
     *steps, last = write_sidebar.example(entries()[id]).split("\n")
     exec("\n".join(steps), names := {})
     answer = eval(last, names)
-    assert answer > 0.6 if last.startswith("model.score") and id != "hsm" else answer is not None
+    assert answer > 0.6 if "model.score" in last and id != "hsm" else answer is not None
+    assert {name for name in names if "demo_" not in name} <= IMPORTED
 
 
 def test_binder_pins_every_dependency_within_its_range():

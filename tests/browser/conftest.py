@@ -1,7 +1,7 @@
 """Real JupyterLab, started by the real command, in real Chromium."""
 
 import os
-import secrets
+import re
 import shutil
 import socket
 import subprocess
@@ -25,37 +25,33 @@ PATIENCE = 180  # seconds; the first run compiles the kernels while other tests 
 
 @contextmanager
 def jupyterlab(folder, *arguments):
-    """Yields the server's address and its token."""
+    """Yields the address that the command printed."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    token, home = secrets.token_hex(16), folder / ".home"
+    home, log_file = folder / ".home", folder / ".log"
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = (
-        os.environ | {name: str(home / name) for name in places} | {"JUPYTER_TOKEN": token}
-    )
+    environment = os.environ | {name: str(home / name) for name in places}
+    environment.pop("JUPYTER_TOKEN", None)  # a token from there is not printed
     # With no answer stored, JupyterLab asks about news in a box that covers the page's corner.
     asked = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
     asked.mkdir(parents=True, exist_ok=True)
     (asked / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     options = [
         "--no-browser", "--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0",
-        "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
+        "--expose-app-in-browser", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]  # fmt: skip
-    command = [sys.executable, "-m", "ensemble_workbench", *arguments, *options]
-    with (folder / ".log").open("w") as log:
+    command = [sys.executable, "-m", "ensemble_workbench", *options, *arguments]
+    with log_file.open("w") as log:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE
-        while True:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
+        while not (printed := re.search(r"http://127\S+token=\w+", log_file.read_text())):
             if server.poll() is not None or time.monotonic() > deadline:
-                pytest.fail(f"JupyterLab did not start:\n{(folder / '.log').read_text()}")
+                pytest.fail(f"JupyterLab did not start:\n{log_file.read_text()}")
             time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}", token
+        yield printed[0]
     finally:
         server.terminate()
         server.wait(60)
@@ -70,19 +66,30 @@ def chromium_page():
         )
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
+        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        context.set_default_timeout(PATIENCE * 1000)
+        page = context.new_page()
         expect.set_options(timeout=PATIENCE * 1000)
         yield page
         browser.close()
 
 
+def command(page, id, **arguments):
+    """Run one of JupyterLab's commands, and wait for it."""
+    run = "async ([id, given]) => { await jupyterapp.commands.execute(id, given); }"
+    page.evaluate(run, [id, arguments])
+
+
 class Screen:
-    """The workbench, as its user names its parts."""
+    """The workbench in view, as its user names its parts."""
 
     def __init__(self, page):
-        self.page, self.whole = page, page.locator(".ew")
-        self.score, self.canvas = page.locator(".ew-score b"), page.locator(".ew-canvas")
+        self.page, self.whole = page, page.locator(".ew:visible")
+        self.score, self.canvas = (
+            self.whole.locator(".ew-score b"),
+            self.whole.locator(".ew-canvas"),
+        )
+        self.status = self.whole.locator(".ew-status")
 
     def ready(self):
         expect(self.score).to_be_visible()
@@ -91,17 +98,31 @@ class Screen:
         return self
 
     def control(self, label):
-        return self.whole.get_by_label(label, exact=True)
+        return self.whole.get_by_label(label, exact=True).filter(visible=True).first
 
     def choose(self, label, option, wait=True):
-        self.control(label).select_option(label=option)
+        control = self.control(label)
+        if control.evaluate("one => one.tagName") == "SELECT":
+            control.select_option(label=option)
+        else:
+            control.click()
+            self.whole.locator(".ew-menu:visible").get_by_label(option, exact=True).first.click()
         return self.ready() if wait else self
 
+    def enter(self, label, text):
+        """Into a text box, or a slider's number."""
+        slider = self.whole.locator(".widget-slider", has=self.page.get_by_text(label, exact=True))
+        box = slider.locator(".widget-readout") if slider.count() else self.control(label)
+        box.fill(text)
+        box.press("Enter")
+        return self.ready()
+
     def press(self, name):
-        self.whole.get_by_role("button", name=name, exact=True).click()
+        self.whole.get_by_role("button", name=name, exact=True).first.click()
+        return self
 
     def open(self, panel):
-        tab = self.page.locator(".ew-tabs").get_by_role("button", name=panel, exact=True)
+        tab = self.whole.locator(".ew-tabs").get_by_role("button", name=panel, exact=True)
         tab.click()
         expect(tab).to_have_class("on")
         return self.ready()
@@ -111,9 +132,14 @@ class Screen:
 
 
 @pytest.fixture
-def page():
+def errors():
+    """What the browser complained of. There must be nothing left in it at the end."""
+    return []
+
+
+@pytest.fixture
+def page(errors):
     with chromium_page() as page:
-        errors = []
         page.on("pageerror", lambda error: errors.append(error.stack))
         page.on("console", lambda said: said.type == "error" and errors.append(said.text))
         yield page

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ensemble_workbench as ew
+from ensemble_widgets.panels import PANELS
 from tests.browser.conftest import Screen
 from tests.helpers import messy
 
@@ -12,18 +13,20 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 @pytest.fixture
 def screen(page, serve):
-    with serve() as (address, token):
-        page.goto(f"{address}/?token={token}")
+    with serve() as address:
+        page.goto(address)
         yield Screen(page).ready()
 
 
 def test_from_your_own_file_to_an_exported_model(screen, page, tmp_path):
     X, y = messy()
     X = X.rename(columns={"size": "<img src=x>$s$"})
-    X.assign(kind=y, late=X.visits).to_csv(tmp_path / "shop.csv", index=False, sep=";")
+    table = X.assign(kind=y, late=X.visits).to_csv(index=False, sep=";")
+    table += (" " * 1000 + "\n") * 11_000  # more than one websocket message can hold
     screen.choose("Data", "A file of yours…")
-    screen.control("File").fill("shop.csv")
-    screen.control("File").press("Enter")
+    with page.expect_file_chooser() as chooser:
+        screen.press("Upload")
+    chooser.value.set_files({"name": "shop.csv", "mimeType": "text/csv", "buffer": table.encode()})
     screen.choose("Target", "kind")
     expect(screen.canvas).to_contain_text("The target is 'kind', with 3 classes")
     screen.canvas.get_by_label("late").uncheck()
@@ -34,7 +37,7 @@ def test_from_your_own_file_to_an_exported_model(screen, page, tmp_path):
     screen.open("Compare")
     expect(page.locator(".ew-board tbody tr")).to_have_count(7)
     page.locator(".ew-confusion button").first.click()
-    expect(screen.canvas).to_contain_text("rows of one taken for one")
+    expect(screen.canvas).to_contain_text("rows: one taken for one")
     screen.press("Score it on the test part")
     expect(screen.canvas).to_contain_text("on 36 rows that took no part in training")
 
@@ -49,13 +52,15 @@ def test_from_your_own_file_to_an_exported_model(screen, page, tmp_path):
 
 
 def test_building_and_inspecting_troika(screen, page):
-    page.get_by_placeholder("Find a method…").fill("Troika (combiner, troika)")
+    screen.control("Find a method").click()
+    page.keyboard.type("troi")
+    page.keyboard.press("Enter")
     expect(page.locator(".ew-chain")).to_contain_text("5 mixed learners")
-    screen.open("Combiner and layers")
+    screen.open("Diagram")
     expect(
         screen.chart("The hardest of the 6").locator(".tick text", has_text=" or ").first
     ).to_have_text("opel or saab")
-    expect(screen.canvas).to_contain_text("One row through the three layers")
+    expect(page.locator(".ew-flow .node")).to_have_count(5 + 6 + 4 + 1 + 1)
     before = screen.score.inner_text()
     screen.choose("Specialist", "Stump")
     expect(screen.score).not_to_have_text(before)
@@ -63,6 +68,8 @@ def test_building_and_inspecting_troika(screen, page):
     expect(screen.score).to_have_text(before)
     screen.choose("Add a layer", "StackingC")
     expect(screen.canvas).to_contain_text("Layer 1, StackingC: Weights")
+    page.locator(".ew-flow .node", has_text="naive Bayes").click()
+    expect(screen.control("Add a learner")).to_be_visible()
 
     screen.open("Reject")
     dot = screen.chart("Drag a dot").locator(".object_grp").last
@@ -71,7 +78,7 @@ def test_building_and_inspecting_troika(screen, page):
     page.mouse.down()
     page.mouse.move(box["x"] - 60, box["y"], steps=4)
     page.mouse.up()
-    expect(screen.canvas).not_to_contain_text("At 0.70")
+    expect(screen.canvas).not_to_contain_text("At 0.7 ")
 
 
 def test_explaining_one_knora_decision(screen, page):
@@ -100,6 +107,22 @@ def test_cancelling_a_long_run(screen, page):
     expect(page.get_by_text("fold 1 of 5")).to_be_visible()
     screen.press("Cancel")
     expect(page.get_by_text("Cancelled.")).to_be_visible()
-    screen.choose("Pool", "The usual one", wait=False)
+    screen.choose("Pool", "Default: Bagging", wait=False)
     screen.choose("Data", "vehicle")
     expect(screen.score).to_have_text(before)
+
+
+def test_nothing_is_clipped_in_a_narrow_window(screen, page):
+    page.set_viewport_size({"width": 1100, "height": 800})
+    expect(page.locator("#filebrowser")).to_be_visible()
+    screen.choose("Selector", "N best").choose("Combiner", "Troika")
+    # Tables and code scroll by design, and a chart's hidden parts are bqplot's own.
+    clipped = """whole => [...whole.querySelectorAll('*')]
+        .filter(one => one.checkVisibility() && !one.closest('svg, select, .bqplot, .ew-values'))
+        .filter(one => !one.matches('.ew-body, .ew-link, .ew-chain, .slider-container, .noUi-target *'))
+        .filter(one => getComputedStyle(one).overflowX != 'visible')
+        .filter(one => one.scrollWidth > one.clientWidth + 1)
+        .map(one => one.className + ': ' + one.innerText.slice(0, 40))"""
+    for panel in PANELS.values():
+        screen.open(panel.TITLE)
+        assert page.locator(".ew-document").evaluate(clipped) == [], panel.TITLE

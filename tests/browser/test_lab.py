@@ -3,52 +3,124 @@
 import json
 import re
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Screen
+from tests.browser.conftest import Screen, command
 from tests.helpers import blobs
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 
-def test_the_launcher_the_sidebar_and_the_palette(page, serve, tmp_path):
-    with serve() as (address, token):
-        page.goto(f"{address}/lab?token={token}")
-        page.locator(".jp-LauncherCard", has_text="Ensemble Workbench").click()
-        expect(Screen(page).score).to_contain_text("%")
-        expect(page.locator(".ew-chain")).to_contain_text("846 rows")
+def current_tab(page):
+    return page.locator(".lm-DockPanel-tabBar .lm-mod-current")
 
-        page.keyboard.press("Control+Shift+C")
-        page.keyboard.type("method catalogue")
-        page.locator(".lm-CommandPalette-item", has_text="Show the Method Catalogue").click()
-        page.get_by_label("Search the methods").fill("rodríguez rotation")
-        page.locator(".ew-sidebar .item", has_text="Rotation forest").click()
-        expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text('"rotation-forest"')
-        page.keyboard.press("Control+Enter")
-        expect(page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")).to_have_text(
-            re.compile(r"^\s*(0\.9\d*|1\.0)\s*$")
-        )
 
-        mine, absent = sorted((tmp_path / "ensemble-tutorials").iterdir())[:2]
-        mine.write_text(mine.read_text("utf-8").replace('"# ', '"# Edited ', 1), "utf-8")
-        absent.unlink()
-        for number, file in enumerate((mine, absent), 1):
-            page.locator(".ew-sidebar .item", has_text=re.compile(f"^{number}\\. ")).click()
-            expect(page.locator(".lm-DockPanel-tabBar .lm-mod-current")).to_have_text(file.name)
-        assert "# Edited" in mine.read_text("utf-8")
-        assert json.loads(absent.read_text("utf-8"))["cells"]
+@pytest.fixture
+def lab(page, serve):
+    """On the launcher, with nothing open."""
+    with serve() as address:
+        page.goto(address.replace("/tree/Workbench.ensemble", ""))
+        expect(page.locator(".jp-LauncherCard").first).to_be_visible()
+        yield page
+
+
+def test_the_launcher_the_sidebar_and_the_palette(lab, page, tmp_path):
+    cards = page.locator(".jp-LauncherCard", has=page.locator("[data-icon^=ensemble-workbench]"))
+    expect(cards).to_have_text(["Ensemble Workbench", "Ensemble Tutorials", "Manual"])
+    cards.first.click()
+    expect(Screen(page).score).to_contain_text("%")
+    expect(current_tab(page)).to_have_text("Workbench.ensemble")
+
+    Screen(page).control("Pool").focus()
+    page.keyboard.press("Control+Shift+C")
+    page.keyboard.type("method catalogue")
+    page.locator(".lm-CommandPalette-item", has_text="Show the Method Catalogue").click()
+    page.get_by_label("Search the methods").fill("rodríguez rotation")
+    page.locator(".ew-sidebar .item", has_text="Rotation forest").click()
+    expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text('"rotation-forest"')
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")).to_have_text(
+        re.compile(r"^\s*(0\.9\d*|1\.0)\s*$")
+    )
+
+    mine, absent = sorted((tmp_path / "ensemble-tutorials").iterdir())[:2]
+    mine.write_text(mine.read_text("utf-8").replace('"# ', '"# Edited ', 1), "utf-8")
+    absent.unlink()
+    for number, file in enumerate((mine, absent), 1):
+        page.locator(".ew-sidebar .item", has_text=re.compile(f"^{number}\\. ")).click()
+        expect(current_tab(page)).to_have_text(file.name)
+    assert "# Edited" in mine.read_text("utf-8")
+    assert json.loads(absent.read_text("utf-8"))["cells"]
 
 
 def test_open_with_and_the_command_take_a_file_whatever_its_name(page, serve, tmp_path):
     X, y = blobs()
     name = "my 'table' & é) #1.csv"
-    X.assign(kind=y).to_csv(tmp_path / name, index=False)
-    X[:90].assign(other=y[:90]).to_csv(tmp_path / "second.csv", index=False)
-    with serve(name) as (address, token):
-        page.goto(f"{address}/?token={token}")
-        expect(page.get_by_text("The target is 'kind', with 3 classes")).to_be_visible()
-        page.locator(".lm-TabBar-tab[data-id=filebrowser]").click()
-        page.locator(".jp-DirListing-item", has_text="second.csv").click(button="right")
+    (tmp_path / "root").mkdir()
+    X.assign(kind=y).to_csv(tmp_path / "root" / name, index=False)
+    X[:90].assign(other=y[:90]).to_csv(tmp_path / "root/second.csv", index=False)
+
+    def open_with(file):
+        page.locator(".jp-DirListing-item", has_text=file).click(button="right")
         page.get_by_text("Open With Ensemble Workbench").click()
+
+    with serve("--notebook-dir", "root", f"root/{name}") as address:
+        page.goto(address)
+        expect(page.get_by_text("The target is 'kind', with 3 classes")).to_be_visible()
+        open_with("second.csv")
         expect(page.get_by_text("The target is 'other', with 3 classes")).to_be_visible()
+        open_with(name)
+        expect(page.get_by_text("The target is 'kind', with 3 classes")).to_be_visible()
+        expect(page.locator(".ew")).to_have_count(2)
+
+
+def test_the_manual_opens_from_the_help_menu_and_the_sidebar(lab, page):
+    page.get_by_role("menuitem", name="Help").click()
+    page.get_by_text("Ensemble Workbench Manual").click()
+    manual = page.locator(".ew-manual")
+    expect(manual.locator("img").first).not_to_have_js_property("naturalWidth", 0)
+    manual.get_by_role("link", name="the workbench", exact=True).click()
+    expect(manual.locator("h2", has_text="Binder")).to_be_in_viewport()
+    manual.get_by_role("button", name="Back").click()
+    manual.get_by_role("link", name="Start here").click()
+    expect(current_tab(page)).to_have_text("01-start-here.ipynb")
+    command(page, "ensemble-workbench:catalogue")
+    page.get_by_role("button", name="Read the manual").click()
+    expect(manual.locator("h1")).to_contain_text("Ensemble Workbench")
+
+
+def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kernel(
+    lab, page, tmp_path, errors
+):
+    cells = [
+        "from ensemble_widgets import Workbench, bar_plot\nimport pandas as pd",
+        "bar_plot(pd.Series({'a': 1, 'b': 2}), 'cm')",
+        "Workbench(data='iris').wait()",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, tmp_path / "n.ipynb")
+    command(page, "docmanager:open", path="n.ipynb", kernel={"name": "python3"})
+    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    command(page, "notebook:run-all-cells")
+    screen = Screen(page).ready()
+    for control in (screen.control("Measure"), screen.control("Criterion"), screen.control("Pool")):
+        control.focus()
+        for key in "rmx":
+            page.keyboard.press(key)
+    expect(page.locator(".ew-menu:visible input")).to_have_value("rmx")
+    expect(page.locator(".jp-CodeCell")).to_have_count(3)
+    page.keyboard.press("Escape")
+    command(page, "docmanager:save")
+    assert "widget-view" in (tmp_path / "n.ipynb").read_text()
+
+    pictures = page.locator(".jp-RenderedImage img")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(pictures).to_have_count(2)
+    expect(page.locator(".ew")).to_have_count(0)
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    page.reload()
+    expect(pictures).to_have_count(2)
+    expect(page.get_by_text("model not found")).to_have_count(0)
+    errors[:] = [error for error in errors if "widget model not found" not in error]

@@ -8,6 +8,11 @@ from ensemble_widgets import Workbench
 from ensemble_widgets.draw.markup import Html
 
 
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def open_bench():
     opened = []
@@ -37,7 +42,15 @@ def html_in(widget):
 def text_of(bench):
     """All the HTML on the screen, but for timings."""
     html = "".join(one.value for one in html_in(bench.wait()))
-    return re.sub(r"<td class='number'>\d+</td></tr>", "", html)
+    untimed = lambda board: re.sub(r"<td class='number'>\d+</td></tr>", "", board[0])  # noqa: E731
+    return re.sub("ew-board.*?</table>", untimed, html)
+
+
+def settled(bench):
+    """When its work is done, whether or not that failed."""
+    bench._worker.wait()
+    bench._worker.wait()  # a task may have started another job
+    return bench
 
 
 def choose(dropdown, label):

@@ -70,14 +70,13 @@ def test_hostile_names_stay_text_in_every_panel(open_bench):
         for panel in PANELS:
             bench.update(panel=panel, **design)
             assert not any(
-                tag in text_of(bench) for tag in ("<img", "<script", "<svg", "<u>", "<em>")
+                tag in text_of(bench) for tag in ("<img", "<script", "<svg on", "<u>", "<em>")
             )
 
 
 class TestData:
     @pytest.fixture
-    def file(self, tmp_path, monkeypatch):
-        monkeypatch.chdir(tmp_path)
+    def file(self):
         X, y = blobs()
         X.assign(kind=y, id=range(150), person=np.arange(150) // 5, last=X.a).to_csv(
             "t.csv", index=False
@@ -89,7 +88,8 @@ class TestData:
         choose(bench.chain.links["data"]["Data"], "A file of yours…")
         with pytest.raises(ValueError, match="Choose a file"):
             bench.wait()
-        assert bench.form["File"].options == (file,)
+        bench.form["File"]._received({"list": True}, [])
+        assert [one.value for one in bench.form["File"].options] == [file]
         bench.form["File"].value = file
         with pytest.raises(ValueError, match="continuous"):
             bench.wait()
@@ -104,7 +104,7 @@ class TestData:
             bench.wait()
         choose(bench.form["Target"], "kind")
         choose(bench.wait().form["Separator"], "Comma")
-        assert (bench.spec.target, bench.spec.drop) == (None, ())
+        assert (bench.wait().spec.target, bench.spec.drop) == ("kind", ("noise",))
 
     def test_columns_are_ticked_in_and_out(self, open_bench, file):
         bench = open_bench(file, "Kind", n_members=5).wait()
@@ -165,7 +165,6 @@ def test_editing_a_pool_changes_only_what_was_edited(open_bench):
     after = bench.model.pool.learners
     assert [one.get_params() for one in after] == [one.get_params() for one in before.values()]
     bench.update(pool=("bagging", {"max_depth": 3, "n_members": 3}))
-    assert bench.spec.learners == ()
     choose(bench.wait().form["Learner"], "Nearest neighbours")
     assert repr(bench.model.pool) == "Bagging(learner=Neighbours(), n_members=3)"
 
@@ -174,14 +173,17 @@ def test_layers_are_added_configured_and_removed(bench):
     bench.update(panel="stacking", combiner="troika")
     choose(bench.wait().form["Add a layer"], "StackingC")
     choose(bench.wait().form["Add beside"], "Sum rule")
-    bench.wait().form["layer 0 0 nonnegative"].value = True
+    click(bench.wait().canvas, "layer 0 0")
+    bench.wait().form["Nonnegative"].value = True
+    click(bench.wait().canvas, '"combiner"')
     choose(bench.wait().form["Specialist"], "Naive Bayes")
     lower, top = bench.model.combiner.layers
     assert repr(lower.combiners) == "[StackingC(nonnegative=True), SumRule()]"
     assert isinstance(top.combiners[0].specialist, ew.learners.NaiveBayes)
     assert "Layer 1, StackingC: Weights" in text_of(bench)
-    bench.form["remove layer 0 0"].click()
-    bench.wait().form["remove layer 0 0"].click()
+    choose(bench.form["Edit"], "Layer 1: StackingC")
+    bench.wait().form["Remove"].click()
+    bench.wait().form["Remove"].click()
     assert isinstance(bench.model.combiner, ew.combiners.Troika)
 
 
@@ -211,16 +213,16 @@ def test_a_cell_of_the_confusion_matrix_lists_its_rows(bench, iris):
     said = bench.result.predictions()["bagging"]
     rows = said.index[(iris[1][said.index] == "versicolor") & (said == "virginica")]
     (card,) = [block for block in bench.wait().canvas.blocks if "taken for" in block.title]
-    assert card.title == f"{len(rows)} rows of versicolor taken for virginica"
+    assert card.title == f"{len(rows)} rows: versicolor taken for virginica"
     assert len(rows)
-    assert all(f">{row}</th>" in card.body for row in rows)
+    assert all(f">{row}</button></th>" in card.body for row in rows)
 
 
 def test_dragging_the_threshold(bench, iris):
     bench.update(panel="reject")
     plot(bench, "Drag").marks[-1].on_drag(0.903)
     sure = bench.result.probabilities("bagging").max(axis=1) >= 0.9
-    assert f"At 0.90 it answers {sure.mean():.1%}" in text_of(bench)
+    assert f"At 0.9 it answers {sure.mean():.1%}" in text_of(bench)
     assert bench.form["Threshold"].value == 0.9
 
 

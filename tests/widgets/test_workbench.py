@@ -63,9 +63,8 @@ def test_the_mouse_and_python_share_one_state_with_undo(bench):
 
 
 def test_the_search_box_puts_a_method_in_its_place(bench):
-    (found,) = [line for line in bench.toolbar.search.options if "troika" in line]
-    bench.toolbar.search.value = found
-    assert (bench.spec.combiner, bench.toolbar.search.value) == (Step("troika"), "")
+    choose(bench.toolbar.search, "Troika")
+    assert (bench.spec.combiner, bench.toolbar.search.value) == (Step("troika"), None)
 
 
 def test_a_new_selector_or_combiner_reuses_the_members(bench, trees):
@@ -90,8 +89,11 @@ def test_cancel_stops_at_the_next_member_and_the_run_can_be_resumed(bench, trees
     assert entered.wait(60)
     assert bench.status.progress.layout.display is None
     bench.status.button.click()
+    assert "fold 1 of 5”: waiting for the member" in bench.status.text.value
     gate.set()
     assert "Cancelled." in bench.wait().status.text.value
+    assert [block.title for block in bench.canvas.blocks] == ["Cancelled"]
+    assert "%" not in bench.chain.links["score"]["score"].value.partition("<b>")[2]
     assert len(grown) == 1
     bench.status.button.click()
     assert "50 bagged trees" in text_of(bench)
@@ -120,7 +122,7 @@ def test_a_stale_result_is_never_shown():
     [
         ({"selector": "ola", "combiner": "troika"}, "anew for each row"),
         ({"selector": "ola", "combiner": "cbca"}, "Take away the selector"),
-        ({"pool": ("bagging", {"max_depth": "deep"})}, "max_depth must be a whole number"),
+        ({"pool": ("bagging", {"max_depth": "deep"})}, "must be a whole number"),
         ({"file": "nowhere.csv"}, "There is no file"),
     ],
 )
@@ -190,7 +192,7 @@ def test_the_final_score_is_scikit_learns(open_bench, metric):
     from sklearn.metrics import get_scorer
 
     X, y = ew.load_dataset("glass")
-    bench, (working, test) = open_bench(X, y, metric=metric, n_members=5), ew.set_aside(y)
+    bench, (working, test) = open_bench(X, y, metric=metric, n_members=5), ew.set_aside(y, X=X)
     model = bench.model.fit(X.iloc[working], y[working])
     assert bench.final_score().score == pytest.approx(
         get_scorer(metric)(model, X.iloc[test], y[test])
@@ -253,7 +255,7 @@ def test_the_test_part_stays_put_and_a_new_split_is_owned_up_to(bench):
 def test_clicks_during_a_long_job_are_not_lost(bench, trees, monkeypatch):
     _, gate, entered = trees
     files = {}
-    monkeypatch.setattr(bench._downloads, "download", files.__setitem__)
+    monkeypatch.setattr(bench._browser, "download", files.__setitem__)
     bench.update(panel="export")
     bench.wait()
     gate.clear()

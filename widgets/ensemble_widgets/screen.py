@@ -6,16 +6,19 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as w
+from markupsafe import Markup
 
 from .controls.chain import Chain
 from .controls.fields import Send
 from .controls.form import Form
 from .controls.toolbar import Status, Toolbar
+from .controls.wording import in_screen_words
 from .draw.canvas import Canvas
 from .draw.markup import Html
+from .draw.tables import Card, button, paragraphs
 from .model.menu import Menu
 from .model.scene import Scene
-from .model.spec import Spec
+from .model.spec import FILE, Spec
 from .panels import PANELS
 from .style import stylesheet
 
@@ -36,22 +39,29 @@ class Screen(w.VBox):
         titles = {name: PANELS[name].TITLE for name in panels}
         self.toolbar, self.status = Toolbar(titles, menu, act), Status(act)
         self.form, self.canvas = Form(changed).add_class("ew-side"), Canvas(act)
-        self._downloads = Html(layout={"display": "none"})
+        self._browser = Html(layout={"display": "none"})  # takes downloads and events
         main = w.HBox([self.form, self.canvas]).add_class("ew-main")
-        self.children = [stylesheet(), self.chain, self.toolbar, self.status, main, self._downloads]
+        self.children = [stylesheet(), self.chain, self.toolbar, self.status, main, self._browser]
         self.add_class("ew")
 
     def _show_waiting(self, spec: Spec, can_undo: bool, can_redo: bool) -> None:
         """What needs no work, with the last results greyed out."""
-        self.chain.show(spec)
-        self.toolbar.show(spec.panel, can_undo, can_redo)
         for part in (self.canvas, self.chain.links["score"]):
             part.add_class("ew-stale")
-        self.status.working(0, "Working…")
+        self.chain.show(spec)
+        self.toolbar.show(spec.panel, can_undo, can_redo)
+
+    def _show_cancelled(self) -> None:
+        """The results that are greyed out belong to other settings, so they go."""
+        if "ew-stale" in self.canvas._dom_classes:
+            self._show_blocks([Card("Cancelled", paragraphs(["Nothing was worked out."], "quiet"))])
+        if "ew-stale" in self.chain.links["score"]._dom_classes:
+            self.chain.show_score(None)
+        self.status.say("Cancelled.", offer="Run again")
 
     def _draw(self, scene: Scene, tasks: list[Task], show: Callable[..., None]) -> None:
         """Each part that can be shown is, and then the first error is raised."""
-        panel, errors = PANELS[scene.spec.panel], []
+        spec, panel, errors = scene.spec, PANELS[scene.spec.panel], []
 
         def attempt(work: Callable[[], Any]) -> Any:
             try:
@@ -60,25 +70,40 @@ class Screen(w.VBox):
                 errors.append(error)
                 return None
 
-        attempt(lambda: scene.data)
-        show(self.chain.describe, scene)
+        def show_blocks() -> None:
+            scene.report(1, "Drawing")
+            blocks = attempt(lambda: panel.blocks(scene)) if ready else None
+            show(self._show_blocks, blocks or [_failure(errors[0], spec, data is not None)])
+
+        scene.report(0, f"Reading {spec.file if spec.data == FILE and spec.file else 'the table'}")
+        data = attempt(lambda: scene.data)
+        show(self.chain.show_data, spec, data)
         fields: list[Any] = []
         attempt(lambda: fields.extend(panel.fields(scene)))  # keeps those before a failure
         show(self.form.show, fields)
+        ready = not errors
         if early := getattr(panel, "NEEDS_NO_SCORE", False):
-            show(self._show_blocks, attempt(lambda: panel.blocks(scene)))
-        scored = not errors and attempt(lambda: scene.score) is not None
-        show(self.chain.show_score, scene if scored else None)
+            show_blocks()
+        ready = ready and attempt(lambda: scene.score) is not None
+        show(self.chain.show_score, scene if ready else None)
         while tasks:  # one that is interrupted stays, and runs after the next redraw
-            spec, task = tasks[0]
-            attempt(partial(task, replace(scene, spec=spec)))
-            del tasks[0]
+            asked, task = tasks[0]
+            attempt(partial(task, replace(scene, spec=asked)))
+            del tasks[:1]
         if not early:
-            show(self._show_blocks, attempt(lambda: panel.blocks(scene)) if scored else None)
+            show_blocks()
         if errors:
             raise errors[0]
         show(self.status.say, panel.HINT)
 
     def _show_blocks(self, blocks: Any) -> None:
-        self.canvas.show(blocks or [])
+        self.canvas.show(blocks)
         self.canvas.remove_class("ew-stale")
+
+
+def _failure(error: Exception, spec: Spec, has_data: bool) -> Card:
+    ways = [button("Undo the last change", ["undo"], "link")]
+    if not has_data and spec.panel != "data":
+        ways.insert(0, button("Go to the Data panel", {"panel": "data"}, "link"))
+    said = paragraphs([in_screen_words(error)], "ew-warning")
+    return Card("Nothing to show yet", said + paragraphs([Markup(" · ").join(ways)]), wide=True)

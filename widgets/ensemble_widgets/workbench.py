@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 from ensemble_workbench.core.parts import check_choice
@@ -13,13 +12,17 @@ from ensemble_workbench.study.files import write_atomically
 from ensemble_workbench.study.result import Comparison
 
 from .controls.fields import Send
+from .controls.wording import in_screen_words
 from .draw.closing import close_all
 from .draw.picture import picture
 from .draw.plot import Plot
-from .model import exports
 from .model.assembly import check_methods
-from .model.engine import Engine, Final
-from .model.experiment import MOST_BYTES, from_json
+from .model.choices import choose_method
+from .model.engine import Engine
+from .model.experiment import read_experiment
+from .model.exports import EXPORTS
+from .model.final import score_test_part
+from .model.ledger import Final
 from .model.menu import Menu
 from .model.scene import CURRENT, Scene
 from .model.spec import FILE, OWN_DATA, Design, Focus, Spec, vars_of
@@ -40,8 +43,12 @@ class Workbench(Screen):
 
     Parameters
     ----------
-    panels : the names of the panels to offer; one name shows that panel alone.
-    own : your own classifiers, pools, selectors or combiners by name, as for `add_method`.
+    experiment : path, optional
+        A saved experiment to start from. The file is not changed.
+    panels : str or list of str, optional
+        The panels to offer; one name shows that panel alone.
+    own : dict, optional
+        Your own classifiers, pools, selectors or combiners by name, as for `add_method`.
     """
 
     def __init__(
@@ -50,6 +57,7 @@ class Workbench(Screen):
         y: Any = None,
         *,
         groups: Any = None,
+        experiment: str | PathLike[str] | None = None,
         panels: str | Iterable[str] = tuple(PANELS),
         own: Mapping[str, Any] | None = None,
         **settings: Any,
@@ -64,7 +72,8 @@ class Workbench(Screen):
         self._engine = Engine(tables)
         first = "compare" if "methods" in settings else "pool" if X is None else "data"
         start["panel"] = first if self._panels == list(PANELS) else self._panels[0]
-        self._spec = self._checked(Spec().changed(**start | settings))
+        spec = Spec().changed(**start) if experiment is None else self._read(experiment)
+        self._spec = self._checked(spec.changed(**settings))
         self._undone: list[Spec] = []
         self._done: list[Spec] = []
         self._tasks: list[Task] = []
@@ -109,15 +118,13 @@ class Workbench(Screen):
         self.update(pinned=pinned | {name: self._spec.only(Design)})
 
     def load(self, path: str | PathLike[str]) -> None:
-        """Go to an experiment that was exported."""
-        with Path(path).expanduser().open("rb") as file:
-            spec = from_json(file.read(MOST_BYTES + 1), repr(str(path)))
-        self.spec = spec if spec.panel in self._panels else replace(spec, panel=self._spec.panel)
+        """Go to a saved experiment. Its looks at the test part are added to the count."""
+        self.spec = self._read(path)
 
     def export(self, what: str, path: str | PathLike[str]) -> None:
-        """Write the "code", "model", "predictions", "report" or "experiment" to a file."""
-        check_choice("what", what, exports.EXPORTS)
-        write_atomically(path, self._ask(exports.EXPORTS[what].make))
+        """Write the "code", "model", "predictions", "new-predictions", "report" or "experiment"."""
+        check_choice("what", what, EXPORTS)
+        write_atomically(path, self._ask(EXPORTS[what].make))
 
     @property
     def model(self) -> Any:
@@ -138,7 +145,7 @@ class Workbench(Screen):
 
     def final_score(self) -> Final:
         """Train on all the working rows, and score the test part."""
-        final = self._ask(_score_test_part)
+        final = self._ask(score_test_part)
         self.refresh()
         return final
 
@@ -151,10 +158,10 @@ class Workbench(Screen):
 
     def cancel(self) -> None:
         with self._worker.lock:
-            self._worker.cancel()
-            self._tasks = []
             if self.status.is_busy:
-                self.status.say("Cancelled.", offer="Run again")
+                self._tasks = []
+                self.status.say(_waiting_for(self._worker.doing))
+                self._worker.start(lambda show: show(self._show_cancelled), self._show_error)
 
     def close(self) -> None:
         if hasattr(self, "_worker"):
@@ -167,18 +174,20 @@ class Workbench(Screen):
             self._worker.cancel()
             self.error, spec = None, self._spec
             self._show_waiting(spec, bool(self._done), bool(self._undone))
+            self.status.working(0, _waiting_for(self._worker.doing))
+            self._worker.start(partial(self._work, spec), self._show_error)
 
-            def work(show: Callable[..., None]) -> None:
-                report = partial(show, self.status.working)
-                scene = Scene(spec, self._menu, self._engine, report, self._act)
-                with one_blas_thread():
-                    self._draw(scene, self._tasks, show)
+    def _work(self, spec: Spec, show: Callable[..., None]) -> None:
+        def report(share: float, doing: str) -> None:
+            show(self.status.working, share, doing)
+            self._worker.doing = doing
 
-            self._worker.start(work, self._show_error)
+        with one_blas_thread():
+            self._draw(Scene(spec, self._menu, self._engine, report, self._act), self._tasks, show)
 
     def _show_error(self, error: Exception) -> None:
         self.error = error
-        self.status.say(str(error) or repr(error), "ew-error")
+        self.status.say(in_screen_words(error), "ew-error")
 
     def _queue(self, task: Callable[[Scene], Any]) -> None:
         """Do it for the present specification, whatever is clicked in the meantime."""
@@ -208,8 +217,11 @@ class Workbench(Screen):
             fewer = [item for item in held if item not in items]
             self.update(**{name: fewer if set(items) <= set(held) else [*held, *items]})
 
-        def download(name: str, make: Callable[[Scene], bytes]) -> None:
-            self._queue(lambda scene: self._downloads.download(name, make(scene)))
+        def download(what: str, name: str = "") -> None:
+            export = EXPORTS[what]
+            self._queue(
+                lambda scene: self._browser.download(name or export.file, export.make(scene))
+            )
 
         return {
             "undo": self.undo,
@@ -222,12 +234,19 @@ class Workbench(Screen):
             "unpin": lambda name: self.update(
                 pinned=[p for p in self._spec.pinned if p[0] != name]
             ),
-            "final": lambda: self._queue(_score_test_part),
-            "export": lambda what: download(exports.EXPORTS[what].file, exports.EXPORTS[what].make),
-            "predict": lambda file: download(
-                f"{Path(file).stem}-predictions.csv", lambda scene: exports.for_file(scene, file)
-            ),
+            "restore": lambda name: self.update(**vars_of(dict(self._spec.pinned)[name], Design)),
+            "choose": lambda slot, id: self.update(**choose_method(self._spec, slot, id)),
+            "find": lambda text: self._queue(lambda scene: scene.send(scene.find(text))),
+            "final": lambda: self._queue(score_test_part),
+            "export": download,
         }
+
+    def _read(self, path: str | PathLike[str]) -> Spec:
+        saved = read_experiment(path)
+        panel = saved.spec.panel if saved.spec.panel in self._panels else self._panels[0]
+        spec = self._checked(replace(saved.spec, panel=panel))
+        self._engine.ledger |= saved.ledger
+        return spec
 
     def _checked(self, spec: Spec) -> Spec:
         own = [OWN_DATA] * (self._engine.tables.own is not None)
@@ -235,7 +254,7 @@ class Workbench(Screen):
             raise ValueError(
                 "This experiment ran on a table from Python. Give that to Workbench first."
             )
-        check_choice("data", spec.data, [*own, FILE, *BUNDLED])
+        check_choice("data", spec.data, [*own, FILE, *BUNDLED.index])
         check_choice("panel", spec.panel, self._panels)
         check_methods(spec, self._menu)
         return spec
@@ -243,7 +262,7 @@ class Workbench(Screen):
     def _step(self, source: list[Spec], other: list[Spec]) -> None:
         if source:
             other.append(self._spec)
-            self._go_to(replace(source.pop(), panel=self._spec.panel))
+            self._go_to(replace(source.pop(), **vars_of(self._spec, Focus)))
 
     def _go_to(self, spec: Spec) -> None:
         self._spec = spec
@@ -268,9 +287,10 @@ class Workbench(Screen):
         return bundle | picture(plots[:4], heading)
 
 
-def _score_test_part(scene: Scene) -> Final:
-    scene.report(0.5, "Training on all the working rows")
-    return scene.engine.final(scene.source, scene.model)
+def _waiting_for(doing: str) -> str:
+    if not doing:
+        return "Working…"
+    return f"Stopping “{doing}”: waiting for the member or step in hand, which cannot be cut short."
 
 
 def _raise(error: Exception, _: Scene) -> None:

@@ -17,6 +17,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1, "workbench")
         self._current: object | None = None
         self._future: Future[None] | None = None
+        self.doing = ""  # the step that the thread is on, whether or not its job is still wanted
 
     def start(
         self, work: Callable[[Callable[..., None]], None], on_error: Callable[[Exception], None]
@@ -36,6 +37,8 @@ class Worker:
                     work(show)
                 except Exception as error:  # a thread's traceback would go nowhere
                     show(on_error, error)
+                finally:
+                    self.doing = ""
 
         with self.lock:
             self._current = ticket

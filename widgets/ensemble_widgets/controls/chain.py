@@ -8,15 +8,28 @@ from typing import Any
 import ipywidgets as w
 from markupsafe import Markup
 
-from ..model.assembly import SLOTS
+from ensemble_workbench.data.messages import counted
+from ensemble_workbench.pools import KMeansPartition
+from ensemble_workbench.pools.boosting.loop import Boosting
+
+from ..model.assembly import SLOTS, assemble, default_of
+from ..model.choices import choose_method, choose_table
 from ..model.menu import Menu
 from ..model.scene import Scene
-from ..model.spec import FILE, METRICS, OWN_DATA, Spec
-from ..model.tables import BUNDLED
-from .fields import Field, Send, choices, html
+from ..model.spec import FILE, METRICS, N_FOLDS, OWN_DATA, Design, Source, Spec
+from ..model.tables import BUNDLED, Data
+from .fields import Field, Send, html
 from .form import Form
+from .methods import choices
+from .picker import Option
 
-UNSET = {"pool": "The usual one", "selector": "None", "combiner": "The usual one"}
+TABLES = tuple(
+    Option(str(name), str(name), group, f"{about}.")
+    for group, real in (("Real tables", True), ("Generated", False))
+    for name, about in sorted(
+        BUNDLED["about"][(BUNDLED["kind"] == "real") == real].to_dict().items()
+    )
+)
 
 
 class Chain(w.HBox):
@@ -28,69 +41,89 @@ class Chain(w.HBox):
             link.add_class("ew-link")
         self.links["score"].add_class("ew-score")
         self._menu, self._has_own = menu, has_own
-        self._notes = dict.fromkeys(self.links, "")
+        self._shown: Any = None
+        self._counted: tuple[Any, str] = None, ""
         self.show_score(None)
 
     def show(self, spec: Spec) -> None:
-        tables = [("Your table", OWN_DATA)] * self._has_own
-        tables += [(Path(spec.file).name if spec.file else "A file of yours…", FILE)]
-        tables += [(name, name) for name in sorted(BUNDLED)]
-        menus = {"data": Field("choice", "Data", spec.data, _choose_data, tuple(tables))}
-        for slot, roles in SLOTS.items():
-            step, options = getattr(spec, slot), choices(self._menu, *roles)
-            if slot == "pool":
-                single = set(self._menu.ids("learner"))
-                options = tuple((f"One model: {t}" if id in single else t, id) for t, id in options)
-            menus[slot] = Field(
-                "choice",
-                slot.capitalize(),
-                step and step.id,
-                lambda _, id, slot=slot: {slot: id},  # type: ignore[misc]
-                ((UNSET[slot], None), *options),
-                self._menu.about(step.id) if step else "",
-            )
-        for name, menu in menus.items():
-            note = Markup("<div class='ew-note'>{}&nbsp;</div>").format(self._notes[name])
-            self.links[name].show([menu, html(note, "note")])
+        self.show_data(spec)
+        design = spec.only(Design)
+        if self._shown == (now := (design, tuple(self._menu.own))):
+            return
+        self._shown, notes = now, _notes(design, self._menu)
+        for slot in SLOTS:
+            send = lambda spec, id, slot=slot: choose_method(spec, slot, id)  # noqa: E731
+            step, options = getattr(spec, slot), self._options(slot, design)
+            self._fill(slot, step and step.id, send, options, notes.get(slot, ""))
 
-    def describe(self, scene: Scene) -> None:
-        """Say under each menu what it comes to."""
-        self._notes = notes = dict.fromkeys(self.links, "")
-        with suppress(Exception):  # the status line tells why
-            notes["data"] = f"{len(scene.data.X):,} rows, {len(scene.data.classes)} classes"
-        with suppress(Exception):
-            model, spec = scene.model, scene.spec
-            notes["pool"] = model.used_pool().describe().replace("1 mixed learners", "one model")
-            notes["selector"] = "all members count"
-            if spec.selector:
-                per_row = hasattr(model.selector, "competence")
-                notes["selector"] = "chooses for each row" if per_row else "chooses once"
-            if spec.layers:
-                notes["combiner"] = (
-                    f"on top of {len(spec.layers)} layer{'s' * (len(spec.layers) > 1)}"
-                )
-            elif spec.combiner is None:
-                notes["combiner"] = scene.usual_combiner()
-            else:
-                learns = getattr(getattr(model, "combiner", None), "trained", True)
-                notes["combiner"] = "learns from the members" if learns else "a fixed rule"
-        self.show(scene.spec)
+    def show_data(self, spec: Spec, data: Data | None = None) -> None:
+        """Its size is given once the table has been read."""
+        if data is not None:
+            size = f"{len(data.X):,} rows, {len(data.classes)} classes"
+            self._counted = spec.only(Source), size
+        file = Path(spec.file).name if spec.file else "A file of yours…"
+        yours = [Option(OWN_DATA, "Your table", "Yours", "Given in Python.")] * self._has_own
+        yours += [Option(FILE, file, "Yours", "Pick or upload one: CSV, Excel, ARFF or Parquet.")]
+        size = self._counted[1] * (self._counted[0] == spec.only(Source))
+        self._fill("data", spec.data, _choose_data, (*yours, *TABLES), size)
+
+    def _options(self, slot: str, design: Design) -> tuple[Option, ...]:
+        if slot == "selector":
+            return Option(None, "None", "", "All members count."), *choices(self._menu, slot)
+        title = "Default"
+        with suppress(ValueError):  # parts that do not go together have none
+            title += f": {default_of(slot, design, self._menu)}"
+        default = Option(None, title, "", "It follows the other parts when they change.")
+        if slot == "combiner":
+            return default, *choices(self._menu, *SLOTS[slot])
+        single = (
+            one._replace(title=f"One model: {one.title}", group="One model, not an ensemble")
+            for one in choices(self._menu, "learner")
+        )
+        return default, *choices(self._menu, slot), *single
+
+    def _fill(self, name: str, value: Any, send: Send, options: Any, note: str) -> None:
+        below = Markup("<div class='ew-note'>{}&nbsp;</div>").format(note)
+        menu = Field("pick", name.capitalize(), value, send, options)
+        self.links[name].show([menu, html(below, "note")])
 
     def show_score(self, scene: Scene | None) -> None:
         label, figure, below = "Score", "…", Markup("&nbsp;")
         if scene is not None:
-            metric = scene.spec.metric
+            spec = scene.spec
             line = scene.score.leaderboard.iloc[0]
-            mean, low, high = (line[metric + end] for end in ("", "_low", "_high"))
-            label, figure = METRICS[metric].replace("accuracy", "acc."), f"{mean:.1%}"
+            mean, low, high = (line[spec.metric + end] for end in ("", "_low", "_high"))
+            label, figure = METRICS[spec.metric].replace("accuracy", "acc."), f"{mean:.1%}"
             below = Markup("95%: {:.1f} to {:.1f}").format(100 * low, 100 * high)
+            if spec.abstain:
+                below += Markup("<br>before abstaining")
         card = Markup(
-            "<div title='The mean of 5-fold cross-validation, and its 95% interval'>"
+            "<div title='The mean of {}-fold cross-validation, and its 95% interval'>"
             "<div class='label'>{}</div><b>{}</b><div class='ew-note'>{}</div></div>"
         )
-        self.links["score"].show([html(card.format(label, figure, below), "score")])
+        self.links["score"].show([html(card.format(N_FOLDS, label, figure, below), "score")])
         self.links["score"].remove_class("ew-stale")
 
 
+def _notes(design: Design, menu: Menu) -> dict[str, str]:
+    """What each menu's choice comes to."""
+    notes = {}
+    with suppress(Exception):  # the status line tells why
+        model: Any = assemble(design, menu, 0)
+        notes["pool"] = model.used_pool().describe().replace("1 mixed learners", "one model")
+        notes["selector"] = "all members count"
+        if design.selector:
+            per_row = hasattr(model.selector, "competence")
+            notes["selector"] = "chooses for each row" if per_row else "chooses once"
+        if design.layers:
+            notes["combiner"] = f"on top of {counted(len(design.layers), 'layer')}"
+        elif getattr(getattr(model, "combiner", None), "trained", True):
+            notes["combiner"] = "learns from the members"
+        else:
+            weighted = model.pool_weights and isinstance(model.pool, Boosting | KMeansPartition)
+            notes["combiner"] = "with the pool's weights" if weighted else "a fixed rule"
+    return notes
+
+
 def _choose_data(spec: Spec, name: str) -> dict[str, Any]:
-    return {"data": name} | ({"panel": "data"} if name == FILE else {})
+    return choose_table(spec, name) | ({"panel": "data"} if name == FILE else {})

@@ -8,6 +8,7 @@ import ipywidgets as w
 from ..draw.closing import close_all
 from ..draw.markup import Html
 from .fields import Field, Send
+from .picker import FilePicker, Picker
 
 NOTHING = object()  # a Dropdown takes None to mean that no line is chosen
 
@@ -30,7 +31,7 @@ class Form(w.VBox):
     def show(self, fields: Iterable[Field]) -> None:
         before, shown = dict(self._shown), {}
         for field in fields:
-            key = field.kind, field.label, field.key, field.options
+            key = field.kind, field.label, field.key, field.kind == "pick" or field.options
             widget = before.pop(key)[1] if key in before else self._make(field, key)
             shown[key] = field, widget
         self._shown = shown
@@ -54,10 +55,14 @@ class Form(w.VBox):
         return widget
 
     def _changed(self, key: Any, value: Any) -> None:
-        field, widget = self._shown.get(key, (None, None))
+        if key not in self._shown:
+            return
+        field, widget = self._shown[key]
         value = None if value is NOTHING else value
+        if isinstance(widget, w.FloatSlider):  # the browser's steps add up with rounding errors
+            value = field.value if abs(value - field.value) < 1e-9 else round(value, 9)
         # A value that `show` has just put there is no change.
-        if field is not None and field.send is not None and value != field.value:
+        if field.send is not None and value != field.value:
             if field.kind != "button":  # it may be set back before the next `show`
                 self._shown[key] = replace(field, value=value), widget
             self._on_change(field.send, value)
@@ -78,11 +83,11 @@ def _widget(field: Field) -> Any:
         low, high, step = field.options
         if all(isinstance(number, int) for number in field.options):
             return w.IntSlider(min=low, max=high, step=step, **later)
-        return w.FloatSlider(
-            min=low, max=high, step=step, readout_format=field.hint or ".2f", **later
-        )
-    if field.kind == "path":
-        return w.Combobox(options=field.options, placeholder=field.hint, **later)
+        return w.FloatSlider(min=low, max=high, step=step, **later)
+    if field.kind == "pick":
+        return Picker(options=field.options, placeholder=field.hint, value=field.value, **label)
+    if field.kind == "file":
+        return FilePicker(field.options, placeholder=field.hint, value=field.value, **label)
     return w.Text(placeholder=field.hint, **later) if field.kind == "text" else w.Button(**label)
 
 
@@ -91,7 +96,19 @@ def _fill(widget: Any, field: Field) -> None:
         widget.show(field.value)
         return
     widget.tooltip = field.help or None
-    if field.kind == "slider":  # Python may set what lies beyond the range
-        widget.min, widget.max = min(widget.min, field.value), max(widget.max, field.value)
-    if field.kind != "button":
-        widget.value = _held(field.value)
+    if field.kind == "slider":  # Python may set what lies beyond the range, or between its steps
+        with widget.hold_trait_notifications():
+            widget.min = min(field.options[0], field.value)
+            widget.max = max(field.options[1], field.value)
+            widget.value = field.value
+        if isinstance(widget, w.FloatSlider):
+            widget.readout_format = field.hint or f".{2 + (round(field.value, 2) != field.value)}f"
+    elif field.kind == "pick":
+        with widget.hold_sync():
+            widget.options, widget.placeholder, widget.value = (
+                field.options,
+                field.hint,
+                field.value,
+            )
+    elif field.kind != "button":
+        widget.value = _held(field.value) if field.kind == "choice" else field.value

@@ -10,14 +10,16 @@ from ..draw.markup import Html
 from ..draw.tables import button
 from ..model.assembly import SLOTS
 from ..model.menu import Menu
+from .methods import choices
+from .picker import Picker
 
 
 class Toolbar(w.HBox):
     def __init__(self, titles: Mapping[str, str], menu: Menu, send: Callable[[Any], None]) -> None:
         self._titles, self._menu, self._act = titles, menu, send
         self.tabs = Html(send).add_class("ew-tabs")
-        room = {"flex": "1 1 90px", "width": "90px", "max_width": "190px"}
-        self.search = w.Combobox(placeholder="Find a method…", layout=room)
+        self.search = Picker(description="Find a method", placeholder="Find a method…")
+        self.search.add_class("ew-search")
         self.undo, self.redo = (
             w.Button(icon=icon, tooltip=name.capitalize(), layout={"width": "34px"})
             for name, icon in (("undo", "undo"), ("redo", "repeat"))
@@ -34,17 +36,16 @@ class Toolbar(w.HBox):
         )
         self.tabs.show(Markup().join(tabs))
         self.undo.disabled, self.redo.disabled = not can_undo, not can_redo
-        self._places = {
-            f"{self._menu.title(id)} ({slot}, {id})": {slot: id}
+        self.search.options = tuple(
+            one._replace(value=f"{slot}:{one.value}", group=f"{slot.capitalize()}: {one.group}")
             for slot, roles in SLOTS.items()
-            for id in self._menu.ids(*roles)
-        }
-        self.search.options = tuple(self._places)
+            for one in choices(self._menu, *roles)
+        )
 
     def _found(self, change: Any) -> None:
-        if change.new in self._places:
-            self.search.value = ""
-            self._act(self._places[change.new])
+        if change.new is not None:
+            self.search.value = None
+            self._act(["choose", *change.new.split(":", 1)])
 
 
 class Status(w.HBox):
@@ -52,7 +53,8 @@ class Status(w.HBox):
         self.text = Html(layout={"flex": "1 1 auto", "min_width": "0"})
         self.progress = w.FloatProgress(max=1, layout={"flex": "0 0 160px", "height": "14px"})
         self.button = w.Button(layout={"flex": "0 0 96px"})
-        super().__init__([self.text, self.progress, self.button])
+        self.file = Html(send).add_class("ew-file")  # for a workbench that is saved as it changes
+        super().__init__([self.text, self.progress, self.button, self.file])
         self.add_class("ew-status")
         self.button.on_click(lambda _: send(["cancel" if self.is_busy else "refresh"]))
 

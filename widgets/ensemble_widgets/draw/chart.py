@@ -1,5 +1,6 @@
 """A `Plot` as a live bqplot figure."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from io import BytesIO
@@ -23,26 +24,18 @@ TEXT = "var(--jp-ui-font-color1, #222)"
 
 
 class Chart(w.VBox):
-    """`draw` shows another plot in the same widgets. `figure` is the bqplot figure."""
+    """`draw` shows another plot in the same figure. `figure` is the bqplot figure."""
 
     def __init__(self, plot: Plot, styled: bool = True) -> None:
         self._scales = {name: bq.LinearScale(allow_padding=False) for name in "xy"}
-        look = {
-            "grid_color": "var(--jp-border-color3, #eee)",
-            "tick_style": {"font-size": "11px"},
-            "label_color": TEXT,
-        }
         self.figure = bq.Figure(
-            axes=[
-                bq.Axis(scale=self._scales["x"], side="bottom", **look),
-                bq.Axis(scale=self._scales["y"], side="left", **look),
-            ],
             background_style={"fill": "transparent"},
             padding_y=0,
             display_toolbar=False,
             layout={"width": "auto", "min_width": "0", "min_height": "0"},
         )
-        self._head, self._foot, self._image = Html(), Html(), None
+        self._head, self._foot = Html(), Html()
+        self._fixed: dict[str, Any] = {}  # by what they show
         self._marks: list[Any] = []
         super().__init__([*([stylesheet()] if styled else []), self._head, self.figure, self._foot])
         self.add_class("ew-chart")
@@ -64,28 +57,39 @@ class Chart(w.VBox):
             "left": round(max(left + 22 * bool(up.label), 24)),
             "bottom": round(bottom + 6 + 18 * bool(across.label)),
         }
+        before, self._fixed = self._fixed, {}
+
+        def fixed(make: Callable[..., Any], **traits: Any) -> Any:
+            """bqplot leaves old tick labels, pictures and words up when their widget changes. So
+            each of those has a widget of its own, which lasts only while it stays the same."""
+            key = repr((make, traits))
+            self._fixed[key] = before.pop(key, None) or make(self._scales, **traits)
+            return self._fixed[key]
+
+        grid = plot.image is None
         with ExitStack() as held:
-            for widget in (self.figure, *self.figure.axes, *self._scales.values()):
+            for widget in (self.figure, *self._scales.values()):
                 held.enter_context(widget.hold_sync())
-            for axis, scale, room in zip(
-                self.figure.axes, (across, up), (bottom + 14, left + 2), strict=True
-            ):
-                _set_axis(axis, scale, room, plot.image is None)
-            self.figure.axes[0].tick_rotate = -40 * tilted
-            self.figure.axes[0].tick_style = {
-                "font-size": "11px",
-                "text-anchor": "end" if tilted else "middle",
-            }
+            for scale, wanted in zip(self._scales.values(), (across, up), strict=True):
+                scale.min, scale.max = sorted([wanted.low, wanted.high])
+                scale.reverse = wanted.low > wanted.high
             self.figure.fig_margin = margin
             self.figure.layout.height = f"{plot.height + margin['bottom'] - 36}px"
-            unused = self._draw_marks(plot)
-            self.figure.marks = [*self._draw_image(plot, across, up), *self._marks]
-        for mark in unused:
-            close_all(mark, spare=(bq.LinearScale,))
+            self.figure.axes = [
+                fixed(_axis, side="bottom", **_axis_traits(across, bottom + 14, grid, tilted)),
+                fixed(_axis, side="left", **_axis_traits(up, left + 2, grid, False)),
+            ]
+            unused = self._draw_marks([one for one in plot.marks if one.kind != "text"])
+            under = [] if grid else [fixed(_image, **_image_traits(plot, across, up))]
+            over = [fixed(_words, **_word_traits(one)) for one in plot.marks if one.kind == "text"]
+            self.figure.marks = [*under, *self._marks, *over]
+        for widget in (*unused, *before.values()):
+            close_all(widget, spare=(bq.LinearScale,))
 
-    def _draw_marks(self, plot: Plot) -> list[Any]:
-        spare, self._marks = self._marks, []
-        for at, marks in enumerate(plot.marks):
+    def _draw_marks(self, wanted: list[Marks]) -> list[Any]:
+        """Returns the widgets that were left over."""
+        spare, self._marks, self._drawn = self._marks, [], wanted
+        for at, marks in enumerate(wanted):
             kind = bq.Lines if marks.is_line else bq.Scatter
             if at < len(spare) and type(spare[at]) is kind:
                 mark, spare[at] = spare[at], None
@@ -100,28 +104,16 @@ class Chart(w.VBox):
             self._marks.append(mark)
         return [mark for mark in spare if mark is not None]
 
-    def _draw_image(self, plot: Plot, across: Scale, up: Scale) -> list[Any]:
-        if plot.image is None:
-            return []
-        Image.fromarray(plot.image).save(buffer := BytesIO(), "png", compress_level=1)
-        image = self._image = self._image or bq.Image(scales=self._scales, image=w.Image())
-        image.image.value = buffer.getvalue()
-        with image.hold_sync():
-            image.x, image.y = [across.low, across.high], [up.low, up.high]
-            image.pixelated = not plot.smooth
-        return [image]
-
     def _clicked(self, at: int, _: Any, event: Any) -> None:
-        if at < len(self.plot.marks) and (answer := self.plot.marks[at].on_click):
+        if at < len(self._drawn) and (answer := self._drawn[at].on_click):
             answer(event["data"]["index"])
 
     def _dragged(self, at: int, _: Any, event: Any) -> None:
-        if at < len(self.plot.marks) and (answer := self.plot.marks[at].on_drag):
+        if at < len(self._drawn) and (answer := self._drawn[at].on_drag):
             answer(event["point"]["x"])
 
     def close(self) -> None:
-        for widget in filter(None, [self, self._image]):
-            close_all(widget)
+        close_all(self)
 
     def __repr__(self) -> str:
         return f"Chart({self.plot.title or self.plot.x.label!r})"
@@ -130,16 +122,49 @@ class Chart(w.VBox):
         return super()._repr_mimebundle_(**options) | picture([self.plot])
 
 
-def _set_axis(axis: Any, scale: Scale, room: float, grid: bool) -> None:
-    axis.scale.min, axis.scale.max = sorted([scale.low, scale.high])
-    axis.scale.reverse = scale.low > scale.high
-    axis.label, axis.label_offset = scale.label, f"{room:.0f}px"
+def _axis(scales: dict[str, Any], side: str, **traits: Any) -> Any:
+    look = {"grid_color": "var(--jp-border-color3, #eee)", "label_color": TEXT}
+    return bq.Axis(scale=scales["y" if side == "left" else "x"], side=side, **look, **traits)
+
+
+def _axis_traits(scale: Scale, room: float, grid: bool, tilted: bool) -> dict[str, Any]:
     ticks = scale.ticks.round(12).tolist()
-    axis.tick_values = ticks
     # The keys become text on the way, and the browser writes whole numbers with no point.
     keys = [int(tick) if tick == int(tick) else tick for tick in ticks]
-    axis.tick_labels = dict(zip(keys, scale.texts, strict=True))
-    axis.grid_lines = "solid" if grid else "none"
+    return {
+        "label": scale.label,
+        "label_offset": f"{room:.0f}px",
+        "tick_values": ticks,
+        "tick_labels": dict(zip(keys, scale.texts, strict=True)),
+        "tick_rotate": -40 * tilted,
+        "tick_style": {"font-size": "11px"} | ({"text-anchor": "end"} if tilted else {}),
+        "grid_lines": "solid" if grid else "none",
+    }
+
+
+def _image(scales: dict[str, Any], png: bytes, **traits: Any) -> Any:
+    return bq.Image(scales=scales, image=w.Image(value=png), **traits)
+
+
+def _image_traits(plot: Plot, across: Scale, up: Scale) -> dict[str, Any]:
+    assert plot.image is not None
+    Image.fromarray(plot.image).save(buffer := BytesIO(), "png", compress_level=1)
+    ends = {"x": [across.low, across.high], "y": [up.low, up.high]}
+    return ends | {"png": buffer.getvalue(), "pixelated": not plot.smooth}
+
+
+def _words(scales: dict[str, Any], **traits: Any) -> Any:
+    look = {"align": "middle", "default_size": 11, "font_weight": "normal", "enable_hover": False}
+    return bq.Label(scales=scales, **look, **traits)
+
+
+def _word_traits(marks: Marks) -> dict[str, Any]:
+    places = {name: np.asarray(getattr(marks, name), np.float64).tolist() for name in "xy"}
+    return places | {"text": list(marks.texts), "colors": _colours(marks)}
+
+
+def _colours(marks: Marks) -> list[str]:
+    return [TEXT if colour == INK else colour for colour in marks.colours] or [TEXT]
 
 
 def _traits(marks: Marks) -> dict[str, Any]:
@@ -150,7 +175,7 @@ def _traits(marks: Marks) -> dict[str, Any]:
     traits = {
         "x": x,
         "y": y,
-        "colors": [TEXT if colour == INK else colour for colour in marks.colours] or [TEXT],
+        "colors": _colours(marks),
         "opacities": [marks.opacity],
         "enable_hover": bool(marks.on_click or marks.on_drag),
     }

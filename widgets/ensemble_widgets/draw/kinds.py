@@ -1,5 +1,6 @@
 """The usual plots of a table."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 from ensemble_workbench.search.trace import Trace
 
 from .colours import BLUE, GREY, INK, ORANGE, colour, shades
-from .plot import Axis, Marks, Plot, segments
+from .plot import Axis, Marks, Plot, segments, shortened
 
 MOST_DOTS = 600  # a browser takes a fifth of a second to draw a thousand
+MOST_NUMBERED = 10  # cells along a side of a heat map that shows its values
 LINE = 24  # pixels for each name on an upright axis
 
 
@@ -43,6 +45,13 @@ def bars(values: pd.Series, label: str, title: str = "", colours: Any = None) ->
     ]
     limits = (0, 1.05 * np.nanmax(lengths) or 1) if np.nanmin(lengths) >= 0 else None
     return Plot(title, Axis(label, limits), _names(values), marks, height=_height(values))
+
+
+def counts(values: pd.Series, label: str, title: str, colours: Any) -> Plot:
+    """Bars, each with its number in its name."""
+    named = values.set_axis([f"{shortened(name, 22)} ({n:,})" for name, n in values.items()])
+    plot = bars(named, label, title, colours)
+    return replace(plot, x=replace(plot.x, whole=True))
 
 
 def lines(table: pd.DataFrame | pd.Series, label: str, title: str = "") -> Plot:
@@ -80,14 +89,26 @@ def heat(table: pd.DataFrame, label: str, title: str = "") -> Plot:
     values = table.to_numpy(float)
     known = values[np.isfinite(values)]
     low, high = (known.min(), known.max()) if len(known) else (0, 1)
+    image = shades(values, low, high)
     return Plot(
         title,
         Axis(str(table.columns.name or ""), names=list(table.columns)),
         Axis(str(table.index.name or ""), names=list(table.index)),
-        image=shades(values, low, high),
+        [_numbers(values, image)] if max(values.shape) <= MOST_NUMBERED and len(known) else [],
+        image=image,
         ramp=(label, low, high),
         height=290,
     )
+
+
+def _numbers(values: Any, image: Any) -> Marks:
+    """Each cell's value, in white where its shade is a deep blue."""
+    up, across = np.nonzero(np.isfinite(values))
+    known = values[up, across]
+    deep = (image[up, across, 3] > 160) & (known >= 0)
+    decimals = max(0, 2 - int(np.log10(max(np.abs(known).max(), 1)) + 0.001))
+    texts = [f"{value:z.{decimals}f}" for value in known]
+    return Marks("text", across, up, np.where(deep, "#FFFFFF", INK).tolist(), texts=texts)
 
 
 def path(trace: Trace, title: str = "The search") -> Plot:

@@ -1,6 +1,16 @@
+// In a notebook, JupyterLab would take "r" on a menu to mean "make this cell raw". Its shortcuts
+// with Ctrl, Alt or Command still work, but for those that edit text.
+function claimKeys(event) {
+  const chord = event.ctrlKey || event.metaKey || event.altKey;
+  const edits = /^[acvxyz]$/.test(event.key) && event.target.matches?.("input");
+  event.target.closest?.(".ew")?.toggleAttribute("data-lm-suppress-shortcuts", !chord || edits);
+}
+
 // The model outlives its views, so a file is saved once however many of them are open.
 function initialize({ model }) {
+  window.ensembleWorkbenchKeys ??= (window.addEventListener("keydown", claimKeys, true), true);
   model.on("msg:custom", (message, buffers) => {
+    if (!message.download) return;
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob(buffers));
     link.download = message.download;
@@ -23,9 +33,15 @@ function render({ model, el }) {
     const target = event.target.closest("[data-send]");
     if (target) model.send(JSON.parse(target.dataset.send));
   });
+  const announce = ({ event, detail }) =>
+    event && el.dispatchEvent(new CustomEvent(event, { bubbles: true, detail }));
   model.on("change:value", draw);
+  model.on("msg:custom", announce);
   draw();
-  return () => model.off("change:value", draw);
+  return () => {
+    model.off("change:value", draw);
+    model.off("msg:custom", announce);
+  };
 }
 
 export default { initialize, render };

@@ -1,4 +1,4 @@
-"""HTML that can be clicked, and that can hand the browser a file."""
+"""HTML that can be clicked, and that can hand the browser a file or an event."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +29,10 @@ class Html(anywidget.AnyWidget):
 
     def download(self, name: str, data: bytes) -> None:
         self.send({"download": name}, [data])
+
+    def announce(self, event: str, detail: str = "") -> None:
+        """Raise a DOM event, for the JupyterLab tab that the workbench stands in."""
+        self.send({"event": event, "detail": detail})
 
     def _clicked(self, _: Any, message: Any, buffers: Any) -> None:
         if self.on_click:

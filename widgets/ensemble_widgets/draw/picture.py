@@ -53,6 +53,9 @@ def _draw(axes: Any, plot: Plot, beside: bool) -> None:
             style = "--" if one.kind == "dashes" else "-"
             look = {"color": colours[0], "lw": 0.75 * one.weight, "solid_capstyle": "butt"}
             axes.plot(one.x, one.y, style, **look, **same)
+        elif one.kind == "text":
+            for x, y, text, colour in zip(one.x, one.y, one.texts, colours, strict=True):
+                axes.text(x, y, text, color=colour, ha="center", va="center", size=8)
         elif one.kind == "rings":
             axes.scatter(one.x, one.y, 0.6 * one.weight, "none", edgecolors=colours, **same)
         else:

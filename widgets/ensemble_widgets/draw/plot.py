@@ -15,9 +15,9 @@ LONGEST_NAME = 30
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Dots, or a line that breaks at each NaN."""
+    """Dots, words, or a line that breaks at each NaN."""
 
-    kind: Literal["dots", "rings", "line", "dashes"]
+    kind: Literal["dots", "rings", "line", "dashes", "text"]
     x: Any
     y: Any
     colour: str | Sequence[str] = BLUE  # dots may each have their own
@@ -26,6 +26,7 @@ class Marks:
     opacity: float = 1
     on_click: Callable[[int], None] | None = None  # gets the dot's position
     on_drag: Callable[[float], None] | None = None  # gets the x where the dot was dropped
+    texts: Sequence[str] = ()
 
     @property
     def is_line(self) -> bool:

@@ -25,9 +25,11 @@ class Card:
     note: str = ""
     wide: bool = False
     still: Plot | None = None  # what stands for it in a picture
+    scrolls: bool = True  # past a certain height
 
     def html(self) -> Markup:
-        parts = ("title", self.title), ("body", self.body), ("note", self.note)
+        body = "body" if self.scrolls else "whole"
+        parts = ("title", self.title), (body, self.body), ("note", self.note)
         return Markup().join(Markup("<div class='ew-{}'>{}</div>").format(*one) for one in parts)
 
 

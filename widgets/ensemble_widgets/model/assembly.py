@@ -44,6 +44,16 @@ def assemble(design: Design, menu: Menu, seed: int) -> Pooled:
     return model
 
 
+def default_of(slot: str, design: Design, menu: Menu) -> str:
+    """The name of the pool or combiner that the other parts get when none is chosen."""
+    if slot == "combiner":
+        model = _parts(replace(design, combiner=None), menu)
+        part = model.part("combiner") if not design.layers else menu.part(Step(TOP_LAYER))
+    else:
+        part = assemble(replace(design, pool=None, learners=()), menu, 0).pool
+    return menu.title_of(part)
+
+
 def is_single(design: Design, menu: Menu) -> bool:
     return design.pool is not None and menu.role(design.pool.id) == "learner"
 

@@ -1,38 +1,77 @@
-"""A specification as versioned JSON. It holds no rows and no code."""
+"""An experiment as versioned JSON: the settings, and the use made of the test part. It holds no
+rows and no code."""
 
 import json
-from dataclasses import is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
+from math import ceil
+from os import PathLike
+from os.path import normpath
+from pathlib import Path
 from typing import Any
 
+from .ledger import Ledger
 from .spec import Spec, Step, vars_of
 
-FORMAT = 1
+FORMAT = 2
 MARK = "ensemble_workbench_experiment"
+SUFFIX = ".ensemble"
 MOST_BYTES = 5_000_000
 
 
-def to_json(spec: Spec) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, Step):
-            return [value.id, dict(value.settings)]
-        assert is_dataclass(value)
-        return vars_of(value, value)
+@dataclass(frozen=True)
+class Experiment:
+    spec: Spec
+    ledger: Ledger
 
-    return json.dumps({MARK: FORMAT, "spec": spec}, default=plain, indent=1) + "\n"
+    def to_bytes(self) -> bytes:
+        def plain(value: Any) -> Any:
+            if isinstance(value, Step):
+                return [value.id, dict(value.settings)]
+            assert is_dataclass(value)
+            return vars_of(value, value)
+
+        record = {MARK: FORMAT, "spec": self.spec, "test_part": self.ledger}
+        return json.dumps(record, default=plain, indent=1).encode() + b"\n"
 
 
-def from_json(data: bytes, name: str) -> Spec:
+def read_bytes(path: str | PathLike[str]) -> bytes:
+    with Path(path).expanduser().open("rb") as file:
+        return file.read(MOST_BYTES + 1)
+
+
+def read_experiment(path: str | PathLike[str]) -> Experiment:
+    data, name = read_bytes(path), repr(str(path))
     try:
-        record = json.loads(data) if len(data) <= MOST_BYTES else None
-        version, settings = record[MARK], record["spec"]  # type: ignore[index]
+        record: Any = json.loads(data) if len(data) <= MOST_BYTES else None
+        version, settings = record[MARK], record["spec"]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise ValueError(f"{name} is not an experiment that the workbench saved.") from None
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise ValueError(
-            f"{name} has format {version!r}, and this version reads format {FORMAT}. Upgrade "
-            "ensemble-workbench."
+            f"{name} has format {version!r}, and this version reads formats up to {FORMAT}. "
+            "Upgrade ensemble-workbench."
         )
     try:
-        return Spec().changed(**settings)
+        if version == 1:
+            spec = Spec().changed(**_from_format_1(settings))
+        else:
+            spec = _beside(Spec().changed(**settings), Path(path).expanduser().parent)
+        return Experiment(spec, Ledger.of(**record.get("test_part", {})))
     except (ValueError, TypeError) as error:
         raise ValueError(f"{name} is damaged: {error}") from error
+
+
+def _beside(spec: Spec, folder: Path) -> Spec:
+    """Its files are looked for from its own folder first, and then from the current one."""
+    files = {name: file for name in ("file", "new_file") if (file := getattr(spec, name))}
+    near = {name: Path(normpath(folder / file)) for name, file in files.items()}
+    found: Any = {name: path.as_posix() for name, path in near.items() if path.exists()}
+    return replace(spec, **found)
+
+
+def _from_format_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """It had no switch for abstaining, and wrote "over 0.84" as 0.840000000001."""
+    threshold = dict(settings).get("threshold", 0.7)
+    if 0 < threshold - round(threshold, 11) < 2e-12:
+        threshold = min(ceil(100 * threshold) / 100, 1)
+    return settings | {"threshold": threshold, "abstain": threshold != 0.7}

@@ -5,28 +5,39 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 import ensemble_workbench as ew
-from ensemble_workbench.analysis.reject import confidence_of
 from ensemble_workbench.study.files import to_csv
-from ensemble_workbench.study.new_rows import answers, read_new_rows, remember_file
+from ensemble_workbench.study.new_rows import Predictions, predict_file, remember_file
 
-from .experiment import to_json
-from .scene import CURRENT, Scene
+from .experiment import SUFFIX, Experiment
+from .scene import Scene
 from .script import script
 from .spec import FILE
+from .tables import file_version, with_lines
 
 
 def fitted_model(scene: Scene) -> Any:
-    """Trained on every labelled row as it is, the test part included."""
     data = scene.data
     scene.report(0.5, f"Training on all {len(data.X):,} rows")
-    model = clone(scene.model).fit(data.X, data.y, groups=data.groups)
+    model = scene.engine.trained(scene.source, scene.delivered)
     if scene.spec.data == FILE and data.task is not None:
         remember_file(model, data.task, dict(scene.spec.reading))
     return model
+
+
+def predict_new_file(scene: Scene) -> Predictions:
+    spec = scene.spec
+    if not spec.new_file:
+        raise ValueError("Choose a file to predict.")
+    path, *_ = file_version(spec.new_file)
+    return predict_file(fitted_model(scene), path, spec.include, **dict(spec.new_reading))
+
+
+def new_predictions(said: Predictions) -> pd.DataFrame:
+    return pd.concat([with_lines(said.ids, said.lines), said.answers], axis=1)
 
 
 def _model(scene: Scene) -> bytes:
@@ -36,23 +47,19 @@ def _model(scene: Scene) -> bytes:
 
 
 def _predictions(scene: Scene) -> bytes:
-    data, said = scene.data, scene.score.predictions()[CURRENT]
-    lines = {"row": data.X.index[data.working].to_flat_index(), "label": data.y[data.working]}
-    proba = scene.probabilities.add_prefix("probability_").reset_index(drop=True)
-    table = pd.DataFrame(lines | {"prediction": said.to_numpy()}).join(proba)
-    return to_csv(_with_threshold(table, scene)).encode()
-
-
-def _with_threshold(table: pd.DataFrame, scene: Scene) -> pd.DataFrame:
-    sure = confidence_of(table.filter(like="probability_").to_numpy())
-    return table.assign(**{f"reaches_{scene.spec.threshold:g}": sure >= scene.spec.threshold})
-
-
-def for_file(scene: Scene, file: str) -> bytes:
-    """The fitted model's answers for the rows of another file, in their order."""
-    model = fitted_model(scene)
-    table = answers(model, read_new_rows(model, Path(file).expanduser()))
-    return to_csv(_with_threshold(table, scene)).encode()
+    data, answers, spec = scene.data, scene.answers, scene.spec
+    said = pd.Series(data.classes[answers.said], dtype=object)
+    columns = {
+        "repeat": answers.repeat + 1,
+        "label": data.y[answers.row],
+        "prediction": said.mask(answers.confidence < spec.threshold * spec.abstain),
+    }
+    parts = [
+        data.ids.iloc[answers.row].reset_index(drop=True),
+        pd.DataFrame(columns).iloc[:, int(answers.n_repeats == 1) :],
+        pd.DataFrame(answers.proba, columns=data.classes).add_prefix("probability_"),
+    ]
+    return to_csv(pd.concat(parts, axis=1).iloc[np.lexsort([answers.repeat, answers.row])]).encode()
 
 
 class Export(NamedTuple):
@@ -72,7 +79,7 @@ EXPORTS = {
     "model": Export(
         "Fitted model",
         "model.ew",
-        "Trained on all rows, with their own labels. For ew.load and the predict command.",
+        "Trained on all rows, the test part too, with their own labels.",
         _model,
     ),
     "predictions": Export(
@@ -80,6 +87,12 @@ EXPORTS = {
         "predictions.csv",
         "For each working row, from the fold that did not train on it.",
         _predictions,
+    ),
+    "new-predictions": Export(
+        "Predictions for the new file",
+        "new-predictions.csv",
+        "From the fitted model, for the file chosen in the Predict panel.",
+        lambda scene: to_csv(new_predictions(predict_new_file(scene))).encode(),
     ),
     "report": Export(
         "Report",
@@ -89,8 +102,8 @@ EXPORTS = {
     ),
     "experiment": Export(
         "Experiment",
-        "experiment.json",
-        "Every setting, to open again. It names the table, but holds no rows.",
-        lambda scene: to_json(scene.spec).encode(),
+        f"experiment{SUFFIX}",
+        "Every setting and pin, to open again. It names the table, but holds no rows.",
+        lambda scene: Experiment(scene.spec, scene.engine.ledger).to_bytes(),
     ),
 }

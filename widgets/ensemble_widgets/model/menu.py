@@ -16,15 +16,19 @@ from ensemble_workbench.data.hints import did_you_mean
 from .spec import Step, pairs
 
 PLAIN_LEARNERS = {
-    "tree": ("Tree", learners.Tree()),
-    "stump": ("Stump", learners.Tree(max_depth=1)),
-    "naive-bayes": ("Naive Bayes", learners.NaiveBayes()),
-    "knn": ("Nearest neighbours", learners.Neighbours()),
-    "logistic": ("Logistic regression", learners.Logistic()),
-    "svm": ("SVM", learners.SVM()),
-    "network": ("Neural network", learners.Network()),
-    "discriminant": ("Linear discriminant", learners.Discriminant()),
-    "nearest-mean": ("Nearest mean", learners.NearestMean()),
+    "tree": ("Tree", learners.Tree(), "A decision tree, grown in full."),
+    "stump": ("Stump", learners.Tree(max_depth=1), "A decision tree with one split."),
+    "naive-bayes": ("Naive Bayes", learners.NaiveBayes(), "Takes the columns as independent."),
+    "knn": ("Nearest neighbours", learners.Neighbours(), "The closest training rows vote."),
+    "logistic": ("Logistic regression", learners.Logistic(), "A linear model of the log odds."),
+    "svm": ("SVM", learners.SVM(), "A support vector machine."),
+    "network": ("Neural network", learners.Network(), "A small multilayer perceptron."),
+    "discriminant": (
+        "Linear discriminant",
+        learners.Discriminant(),
+        "A Gaussian for each class, all of one shape.",
+    ),
+    "nearest-mean": ("Nearest mean", learners.NearestMean(), "The closest class mean wins."),
 }
 OWN = "Yours"
 
@@ -67,6 +71,10 @@ class Menu:
             return self.catalogue[id].title
         return PLAIN_LEARNERS[id][0] if id in PLAIN_LEARNERS else id
 
+    def title_of(self, part: Any) -> str:
+        """That of the first method of its class."""
+        return next(map(self.title, self._alike(part)), "The method's own")
+
     def family(self, id: str) -> str:
         if id in self.catalogue:
             return FAMILIES[self.catalogue[id].family]
@@ -74,7 +82,9 @@ class Menu:
 
     def about(self, id: str) -> str:
         one = self.entry(id)
-        return f"{one.summary} ({one.reference})".removesuffix(" ()") if one else ""
+        if one is None:
+            return PLAIN_LEARNERS[id][2] if id in PLAIN_LEARNERS else ""
+        return f"{one.summary} ({one.reference})".removesuffix(" ()")
 
     def part(self, step: Step) -> Any:
         """A new one, with the step's settings."""
@@ -114,15 +124,18 @@ class Menu:
         hint = did_you_mean(name, [one.name for one in settings])
         raise ValueError(f"{self.title(id)} has no setting {name!r}. {hint}".strip())
 
-    def step_for(self, part: Any) -> Step | None:
-        """The step that makes a part like this one, if the menu has its kind."""
+    def _alike(self, part: Any) -> list[str]:
         alike = [id for id, one in PLAIN_LEARNERS.items() if type(one[1]) is type(part)]
         alike += [
             id
             for id, one in self.catalogue.items()
             if one.recipe.endswith(f".{type(part).__name__}")
         ]
-        alike += [id for id, one in self.own.items() if type(one) is type(part)]
+        return alike + [id for id, one in self.own.items() if type(one) is type(part)]
+
+    def step_for(self, part: Any) -> Step | None:
+        """The step that makes a part like this one, if the menu has its kind."""
+        alike = self._alike(part)
         for id in alike:
             if signature(self.part(Step(id))) == signature(part):
                 return Step(id)

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+import ensemble_workbench as ew
 from ensemble_workbench.core.pooled import Pooled
-from ensemble_workbench.pools import KMeansPartition
-from ensemble_workbench.pools.boosting.loop import Boosting
 from ensemble_workbench.study.result import Comparison
 
+from .answers import Answers
 from .assembly import assemble, design_of
-from .engine import Engine, Inspection, Report
+from .engine import Engine, Report
+from .inspection import Inspection
 from .menu import Menu
 from .spec import Design, Source, Spec
 from .tables import Data
@@ -48,18 +50,42 @@ class Scene:
             raise ValueError(error.partition(": ")[2])
         return result
 
-    @cached_property
-    def probabilities(self) -> pd.DataFrame:
-        """Out of fold, for the working rows."""
-        return self.score.probabilities(CURRENT).reindex(columns=self.data.classes).fillna(0)
-
     @property
+    def delivered(self) -> Any:
+        """What is exported: the ensemble, with its reject option if it abstains."""
+        if not self.spec.abstain:
+            return self.model
+        return ew.combiners.RejectOption(self.model, threshold=self.spec.threshold)
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers.of(self.score, self.data)
+
+    @cached_property
     def inspection(self) -> Inspection:
-        return self.engine.inspect(self.source, self.model)
+        return self.engine.inspect(self.source, self.model, self.spec.fold)
 
     @property
     def row(self) -> int:
         return min(self.spec.row, len(self.inspection.rows) - 1)
+
+    @cached_property
+    def explanation(self) -> pd.DataFrame:
+        """`explain`'s line for each member, on the chosen row."""
+        seen = self.inspection
+        return seen.model.explain(seen.X.iloc[[self.row]]).droplevel("row").rename_axis("Member")
+
+    def find(self, text: str) -> dict[str, int]:
+        """The fold and the place of the row with this line number or id."""
+        ids, answers = self.data.ids, self.answers
+        for _, cells in ids.items():
+            for row in np.flatnonzero(cells.astype(str) == text.strip())[:1]:
+                if len(at := np.flatnonzero(answers.row == row)):
+                    return {"fold": int(answers.fold[at[0]]), "row": int(answers.place[at[0]])}
+                why = "is in the test part" if row in self.data.test else "is tested by no fold"
+                raise ValueError(f"{self.data.name_of(row)} {why}, so it cannot be shown.")
+        names = " or ".join(map(str, ids))
+        raise ValueError(f"No labelled row has {text.strip()!r} as its {names}.")
 
     def rivals(self) -> dict[str, Pooled]:
         """The ticked methods by id, and the pinned ensembles by name."""
@@ -76,12 +102,6 @@ class Scene:
         current = {f"{same[0]} (current)" if same else CURRENT: self.model}
         others = {name: model for name, model in models.items() if name not in same[:1]}
         return self.engine.compare(self.source, current | others, self.report)
-
-    def usual_combiner(self) -> str:
-        """What stands in where none was chosen."""
-        step, pool = self.menu.step_for(self.model.combiner), self.model.pool
-        name = self.menu.title(step.id) if step else "The method's own vote"
-        return f"{name}, weighted" if isinstance(pool, Boosting | KMeansPartition) else name
 
     def title(self) -> str:
         """The current ensemble in a few words."""

@@ -2,18 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
 from ensemble_workbench.core.parts import check_choice, check_count, check_number, check_share
 from ensemble_workbench.data.hints import did_you_mean
+from ensemble_workbench.data.read import read_table
 from ensemble_workbench.study.compare import DEFAULT_METHODS
 
 T = TypeVar("T")
 OWN_DATA, FILE = "your table", "file"
 METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "f1_macro": "Macro F1"}
 TEST_SHARES = (0, 0.1, 0.2, 0.25, 0.5)
-READING = ("header", "separator", "decimal", "dayfirst", "encoding", "sheet", "missing")
+READING = [name for name in signature(read_table).parameters if name not in ("path", "like")]
+N_FOLDS = 5
+
+
+class FrozenDict(dict[str, Any]):
+    """A dict that nobody changes, so it can be part of a key."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class Source:
     groups: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    time_order: bool | str = False  # True if the rows are oldest first, or the column to sort by
     jitter: float = 0
     noise: float = 0
     deletion: float = 0
@@ -58,6 +69,11 @@ class Source:
     metric: str = "accuracy"
     repeats: int = 1
     seed: int = 0
+
+    @property
+    def n_repeats(self) -> int:
+        """Time order allows only one set of folds."""
+        return 1 if self.time_order else self.repeats
 
 
 @dataclass(frozen=True)
@@ -79,17 +95,24 @@ class Focus:
     """Where the user is looking. Undo leaves it alone."""
 
     panel: str = "pool"
-    row: int = 0  # among the rows that the inspected model has not seen
+    part: str = "combiner"  # of the diagram, whose settings are on show
+    fold: int | None = None  # whose model is inspected; None for the first, or the latest in time
+    row: int = 0  # among the rows that this model has not seen
     member: int = 1
     axes: tuple[str, ...] = ()  # two columns, or none for a projection
     measure: str = "disagreement"
     cell: tuple[int, ...] = ()  # of the confusion matrix
-    threshold: float = 0.7
     required: float = 0.9
+    new_file: str | None = None  # to predict
+    new_reading: tuple[tuple[str, Any], ...] = ()
+    include: tuple[str, ...] = ()  # its columns that are copied beside the predictions
+    remembered: FrozenDict = FrozenDict()  # noqa: RUF009  # see choices.py
 
 
 @dataclass(frozen=True)
 class Spec(Focus, Design, Source):
+    abstain: bool = False  # whether the exported model gives no answer under the threshold
+    threshold: float = 0.7
     methods: tuple[str, ...] = DEFAULT_METHODS
     pinned: tuple[tuple[str, Design], ...] = ()
 
@@ -107,9 +130,8 @@ class Spec(Focus, Design, Source):
             # What was said of the last table does not hold for the next.
             blank = Spec()
             changes = {name: getattr(blank, name) for name in OF_ONE_TABLE} | changes
-        pools = self.pool, _frozen("pool", changes.get("pool", self.pool))
-        if len({pool and pool.id for pool in pools}) > 1:
-            changes = {"learners": ()} | changes  # the list belonged to the old pool
+        if "threshold" in changes:
+            changes = {"abstain": True} | changes
         spec = replace(self, **{name: _frozen(name, value) for name, value in changes.items()})
         spec._check()
         return spec
@@ -119,20 +141,28 @@ class Spec(Focus, Design, Source):
             check_share(name, getattr(self, name))
         for name, least in {"seed": 0, "row": 0, "member": 1, "repeats": 1}.items():
             check_count(name, getattr(self, name), least)
-        for name in ("n_members", "k"):
+        for name, least in {"n_members": 1, "k": 1, "fold": 0}.items():
             if getattr(self, name) is not None:
-                check_count(name, getattr(self, name))
+                check_count(name, getattr(self, name), least)
+        for name in ("abstain", "keep_inputs"):
+            check_choice(name, getattr(self, name), (False, True))
+        if not isinstance(self.time_order, bool | str):
+            raise ValueError("time_order must be True, False or the name of a column.")
         check_number("jitter", self.jitter)
         check_choice("metric", self.metric, METRICS)
         check_choice("test_share", self.test_share, TEST_SHARES)
-        for name, _ in self.reading:
+        for name, _ in (*self.reading, *self.new_reading):
             check_choice("Each option in reading", name, READING)
         for name in ("axes", "cell"):
             if len(getattr(self, name)) not in (0, 2):
                 raise ValueError(f"{name} must be a pair, or empty.")
 
 
-OF_ONE_TABLE = ("reading", "target", "groups", "drop", "keep", "jitter", "row", "axes", "cell")
+COLUMN_ROLES = ("target", "groups", "drop", "keep", "time_order")
+OF_ONE_TABLE = (
+    *COLUMN_ROLES, "reading", "jitter", "fold", "row", "axes", "cell", "new_file", "new_reading",
+    "include",
+)  # fmt: skip
 
 
 def vars_of(value: Any, kind: Any) -> dict[str, Any]:
@@ -146,6 +176,8 @@ def pairs(given: Any) -> tuple[tuple[str, Any], ...]:
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return tuple(map(_plain, value))
+    if isinstance(value, Mapping):
+        return FrozenDict(pairs(value))
     if isinstance(value, str | bool | None):
         return value
     if isinstance(value, Real):
@@ -171,10 +203,12 @@ def _frozen(name: str, value: Any) -> Any:
             (str(title), Spec().changed(**one).only(Design) if isinstance(one, Mapping) else one)
             for title, one in dict(value).items()
         )
-    if name == "reading":
+    if name in ("reading", "new_reading"):
         return tuple(pair for pair in pairs(value) if pair[1] is not None)
-    if name in ("methods", "drop", "keep"):
+    if name == "remembered":
+        return FrozenDict((key, FrozenDict(pairs(one))) for key, one in pairs(value) if one)
+    if name in ("methods", "drop", "keep", "include"):
         return tuple(dict.fromkeys(map(str, [value] if isinstance(value, str) else value)))
-    if name in ("file", "target", "groups"):
+    if name in ("file", "target", "groups", "part", "new_file"):
         return None if value is None else str(value)
     return _plain(value)

@@ -2,39 +2,67 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import file_digest
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
 import ensemble_workbench as ew
 from ensemble_workbench.core.sample import check_length
+from ensemble_workbench.data.copies import find_copies
 from ensemble_workbench.data.labels import as_labels, number_labels
+from ensemble_workbench.data.messages import counted
+from ensemble_workbench.data.read import TableFile, read_file
 from ensemble_workbench.data.schema import as_table
 from ensemble_workbench.data.task import Task, find_column
 from ensemble_workbench.kernels.jit import Array
 
 from .spec import FILE, OWN_DATA, Source
 
-BUNDLED = [name for name in ew.list_datasets().index if name != "multilabel"]
+BUNDLED = ew.list_datasets().drop("multilabel")
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
+    """The labelled rows, in the table's own order. The arrays of positions are in time order, if
+    there is one."""
+
     X: pd.DataFrame
     y: Array
     groups: Array | None
+    ids: pd.DataFrame  # how the user knows each row: its `line` or `row`, and any id column
     classes: Array
-    working: Array  # positions of the rows that are cross-validated
+    order: Array  # all rows
+    working: Array  # the rows that are cross-validated
     test: Array
     about: str
     task: Task | None
 
     def part(self, rows: Array) -> tuple[pd.DataFrame, Array, Array | None]:
         return self.X.iloc[rows], self.y[rows], None if self.groups is None else self.groups[rows]
+
+    @cached_property
+    def originals(self) -> Array:
+        """For each row, the position of the row that it is a copy of, or else its own."""
+        return find_copies(self.X, self.y)
+
+    def name_of(self, row: int) -> str:
+        """Such as "Line 24 (customer 0042)"."""
+        place, *key = (f"{name} {cells.iloc[row]}" for name, cells in self.ids.items())
+        return place[0].upper() + place[1:] + "".join(f" ({text})" for text in key)
+
+
+def file_version(file: str) -> tuple[Path, int, int]:
+    """It changes when the file does."""
+    if not (path := Path(file).expanduser()).is_file():
+        raise FileNotFoundError(f"There is no file {file!r} in {Path.cwd()}.")
+    return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
 
 
 class Tables:
@@ -47,31 +75,41 @@ class Tables:
             self.own = self.own.copy(deep=False)  # later edits of theirs must not reach the caches
             if y is not None:
                 check_length("y", as_labels(y), len(self.own))
-        self._files: LRUCache[Any, pd.DataFrame] = LRUCache(1)
+        self._files: LRUCache[Any, TableFile] = LRUCache(1)
+        self._digests: LRUCache[Any, str] = LRUCache(8)
         self._data: LRUCache[Any, Data] = LRUCache(2)
 
     def version(self, source: Source) -> Any:
-        """It changes when the file does."""
         if source.data != FILE:
             return None
         if not source.file:
             raise ValueError("Choose a file: CSV, Excel, ARFF or Parquet.")
-        if not (path := Path(source.file).expanduser()).is_file():
-            raise FileNotFoundError(f"There is no file {source.file!r} in {Path.cwd()}.")
-        return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
+        return file_version(source.file)
+
+    def contents(self, source: Source) -> str:
+        """The same for the same table, on any day and under any name."""
+        if (version := self.version(source)) is None:
+            return self._own_digest if source.data == OWN_DATA else source.data
+        if version not in self._digests:
+            with version[0].open("rb") as file:
+                self._digests[version] = file_digest(file, "sha256").hexdigest()[:16]
+        return self._digests[version]
+
+    @cached_property
+    def _own_digest(self) -> str:
+        assert self.own is not None
+        return str(joblib.hash(pd.util.hash_pandas_object(self.own).to_numpy()))[:16]
+
+    def file(self, source: Source) -> TableFile:
+        if (key := (self.version(source), source.reading)) not in self._files:
+            self._files[key] = read_file(key[0][0], **dict(source.reading))
+        return self._files[key]
 
     def whole(self, source: Source) -> pd.DataFrame | None:
         """The table with its target still in it, if it came so."""
-        if source.data != FILE:
-            return self.own if source.data == OWN_DATA and self.y is None else None
-        if (key := (self.version(source), source.reading)) not in self._files:
-            self._files[key] = ew.read_table(key[0][0], **dict(source.reading))
-        return self._files[key]
-
-    def target(self, source: Source) -> Any:
-        table = self.whole(source)
-        assert table is not None
-        return table.columns[-1] if source.target is None else find_column(table, source.target)
+        if source.data == FILE:
+            return self.file(source).table
+        return self.own if source.data == OWN_DATA and self.y is None else None
 
     def data(self, source: Source) -> Data:
         if (key := (self.version(source), source)) not in self._data:
@@ -83,25 +121,71 @@ class Tables:
         y: Any
         groups: Any
         if (table := self.whole(source)) is not None:
+            target = table.columns[-1] if source.target is None else source.target
             chosen = {"drop": source.drop, "keep": source.keep}
-            task = ew.prepare(table, self.target(source), groups=source.groups, **chosen)
-            X, y, groups = task.X, task.y, task.groups
+            # A user's index may repeat, so the rows that are kept are found by position.
+            task = ew.prepare(
+                table.set_axis(range(len(table))), target, groups=source.groups, **chosen
+            )
+            X, y, groups, kept = task.X, task.y, task.groups, task.X.index.to_numpy()
         else:
-            X, y, groups, about = self._labelled(source)
-            X = X.drop(columns=[find_column(X, name) for name in source.drop])
+            table, y, groups, about = self._labelled(source)
+            X = table.drop(columns=[find_column(table, name) for name in source.drop])
             as_table(X)
+            kept = np.arange(len(X))
+        ids = self._ids(source, table, task and task.id_column).iloc[kept]
         y, groups = as_labels(y), None if groups is None else np.asarray(groups)
-        working, test = np.arange(len(y)), np.arange(0)
+        order = np.arange(len(y))
+        if isinstance(source.time_order, str):
+            order = _by_time(table[find_column(table, source.time_order)].iloc[kept], ids)
+        working, test = order, order[:0]
         if source.test_share:  # not by the seed, or a new one would test on rows already tuned on
-            working, test = ew.set_aside(y, source.test_share, groups=groups)
-        return Data(X, y, groups, number_labels(y)[0], working, test, about, task)
+            parts = ew.set_aside(
+                y[order],
+                source.test_share,
+                X=X.iloc[order],
+                groups=None if groups is None else groups[order],
+                time_ordered=bool(source.time_order),
+            )
+            working, test = (order[part] for part in parts)
+        return Data(X, y, groups, ids, number_labels(y)[0], order, working, test, about, task)
+
+    def _ids(self, source: Source, table: pd.DataFrame, id_column: Any) -> pd.DataFrame:
+        names = [] if id_column is None else [id_column]
+        if source.data == FILE:
+            return with_lines(self.file(source).written(names), self.file(source).lines)
+        ids = table[names].reset_index(drop=True)
+        ids.insert(0, _free_name("row", ids), table.index.to_flat_index())
+        return ids
 
     def _labelled(self, source: Source) -> tuple[Any, ...]:
         if source.data == OWN_DATA:
             return self.own, self.y, self.groups, ""
-        facts = ew.list_datasets().loc[source.data]
+        facts = BUNDLED.loc[source.data]
         loaded = ew.load_dataset(source.data, return_groups=True, jitter=source.jitter)
         return *loaded, f"{facts['about']}. Source: {facts['credit']}."
+
+
+def with_lines(table: pd.DataFrame, lines: Array) -> pd.DataFrame:
+    """With each row's line number as the first column."""
+    table = table.reindex(range(len(lines)))
+    table.insert(0, _free_name("line", table), lines)
+    return table
+
+
+def _free_name(name: str, table: pd.DataFrame) -> str:
+    return f"{name} number" if name in table else name
+
+
+def _by_time(times: pd.Series, ids: pd.DataFrame) -> Array:
+    if times.dtype.kind not in "Miuf":
+        raise ValueError(f"{times.name!r} holds neither dates nor numbers, so it gives no order.")
+    if (blank := times.isna().to_numpy()).any():
+        raise ValueError(
+            f"{times.name!r} is blank in {counted(blank.sum(), 'row')}, such as {ids.columns[0]} "
+            f"{ids.iloc[:, 0].to_numpy()[blank][0]}, so the rows cannot be put in its order."
+        )
+    return times.argsort(kind="stable").to_numpy()
 
 
 def starting_point(X: Any, y: Any, groups: Any) -> tuple[Tables, dict[str, Any]]:

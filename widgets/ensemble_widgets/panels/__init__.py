@@ -1,6 +1,6 @@
 """A panel is a module: a `TITLE`, a `HINT`, its controls (`fields`) and its views (`blocks`)."""
 
-from . import compare, data, export, pool, regions, reject, selectors, stacking
+from . import compare, data, export, pool, predict, regions, reject, selectors, stacking
 
 PANELS = {
     "data": data,
@@ -10,5 +10,6 @@ PANELS = {
     "regions": regions,
     "compare": compare,
     "reject": reject,
+    "predict": predict,
     "export": export,
 }

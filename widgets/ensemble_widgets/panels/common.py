@@ -1,8 +1,6 @@
 """Controls and views that several panels have."""
 
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,20 +8,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from ensemble_workbench.data.task import find_column
+from ensemble_workbench.kernels.jit import Array
 
-from ..controls.fields import Field, heading, setting
+from ..controls.fields import Field, heading
 from ..draw.plane import Plane, numeric_columns
-from ..draw.tables import Card, class_chip, paragraphs, table
+from ..draw.tables import Piece, button, class_chip, table
 from ..model.scene import Scene
-
-TABLE_FILES = {".csv", ".tsv", ".txt", ".data", ".arff", ".parquet", ".xlsx", ".xls", ".ods"}
-MOST_FILES = 2_000
-
-
-def nearby_files(suffixes: set[str]) -> tuple[str, ...]:
-    """In the kernel's folder and those just under it."""
-    found = (path for depth in ("*", "*/*") for path in islice(Path().glob(depth), MOST_FILES))
-    return tuple(sorted(str(p) for p in found if p.suffix.lower() in suffixes and str(p)[0] != "."))
+from ..model.tables import Data
 
 
 def plane_fields(scene: Scene) -> Iterator[Field]:
@@ -62,37 +53,72 @@ def _axes(scene: Scene) -> tuple[str, ...]:
     return scene.spec.axes if set(scene.spec.axes) <= usable else ()
 
 
+def part_of(scene: Scene, slot: str) -> Any:
+    """The pool or the selector. If the parts do not go together, its settings stay within reach."""
+    try:
+        return getattr(scene.model, slot)
+    except ValueError:
+        return (step := getattr(scene.spec, slot)) and scene.menu.part(step)
+
+
 def row_field(scene: Scene) -> Field:
-    n_rows = max(1, len(scene.data.working) // 5 - 1)
-    return setting(
-        scene.spec, "row", "slider", "Unseen row", (0, n_rows, 1), help="A row that it has not seen"
-    )
+    names = " or ".join(map(str, scene.data.ids))
+    about = "Shows that row, with the model of the fold that did not train on it"
+    return Field("text", "Go to", "", lambda _, text: ["find", text], help=about, hint=names)
 
 
-def decision(scene: Scene) -> tuple[Markup, pd.DataFrame]:
-    """What became of the chosen row, and `explain`'s line for each member."""
-    seen, classes = scene.inspection, scene.data.classes
-    row = seen.X.iloc[[scene.row]]
-    lines = seen.model.explain(row).droplevel("row").rename_axis("Member")
-    truth, said = seen.truth[scene.row], lines.pop("prediction").iloc[0]
-    sentence = Markup(
-        "Row {} is {}. The ensemble says {}, with probability {:.0%}: <b>{}</b>."
-    ).format(
-        row.index[0],
+def decision(scene: Scene) -> Markup:
+    """What became of the chosen row, with buttons that go to other rows."""
+    seen, classes, at = scene.inspection, scene.data.classes, scene.row
+    truth, said, sure = seen.truth[at], seen.said[at], seen.proba[at].max()
+    sentence = Markup("{} is {}. The ensemble says {}, with probability {:.0%}: <b>{}</b>.").format(
+        scene.data.name_of(seen.unseen[at]),
         class_chip(truth, classes),
         class_chip(said, classes),
-        seen.model.predict_proba(row).max(),
+        sure,
         "right" if said == truth else "wrong",
     )
-    lines["vote"] = [class_chip(vote, classes) for vote in lines["vote"]]
-    return sentence, lines.iloc[np.argsort(-lines["weight"].abs().to_numpy(), kind="stable")]
+    if abstains(scene):
+        sentence += f" That is under the threshold of {scene.spec.threshold:g}, so it abstains."
+    n, wrong = len(seen.truth), np.flatnonzero(seen.said != seen.truth)
+    steps = {"Previous row": (at - 1) % n, "Next row": (at + 1) % n}
+    if len(wrong):
+        steps["Next mistake"] = int(wrong[np.searchsorted(wrong, at, "right") % len(wrong)])
+    links = Markup(" · ").join(button(text, {"row": row}, "link") for text, row in steps.items())
+    return Markup("<p>{}</p><p>{}</p>").format(sentence, links)
 
 
-def decision_card(scene: Scene) -> Card:
-    sentence, lines = decision(scene)
-    note = "Support is the member's probability for the ensemble's answer."
-    return Card(
-        "One decision",
-        paragraphs([sentence]) + table(lines.rename(columns=str.capitalize), style="tight"),
-        note,
-    )
+def abstains(scene: Scene) -> bool:
+    sure = scene.inspection.proba[scene.row].max().round(12)
+    return bool(scene.spec.abstain and sure < scene.spec.threshold)
+
+
+def member_lines(scene: Scene) -> pd.DataFrame:
+    """What each member said of the chosen row, the weightiest first."""
+    lines = scene.explanation.drop(columns="prediction")
+    lines["vote"] = np.array([class_chip(vote, scene.data.classes) for vote in lines["vote"]])
+    return lines.iloc[np.argsort(-lines["weight"].abs().to_numpy(), kind="stable")]
+
+
+def listed(data: Data, rows: Array, facts: pd.DataFrame, opens: Any = None) -> Markup:
+    """A table of these rows, each under the user's own names for it.
+
+    `opens` has, for each row, the message that a click on it sends.
+    """
+    ids = data.ids.iloc[rows].reset_index(drop=True)
+    place = ids.pop(ids.columns[0])
+    names = [
+        name if opens is None else Piece(button(name, opens[at], "link", "See this decision"))
+        for at, name in enumerate(place)
+    ]
+    facts = facts.drop(columns=[name for name in ids if name in facts]).reset_index(drop=True)
+    index = pd.Index(np.fromiter(names, object), name=str(place.name).capitalize())
+    return table(pd.concat([ids, facts], axis=1).set_axis(index), form=".6g", style="tight")
+
+
+def pooled_note(scene: Scene) -> str:
+    """What was counted, and why their accuracy is not quite the score, if it is not."""
+    answers, score = scene.answers, scene.score.scores.iloc[:, 0].mean()
+    differs = scene.spec.metric == "accuracy" and f"{answers.right.mean():.1%}" != f"{score:.1%}"
+    why = " The score above is the mean of the folds, which differ in size."
+    return answers.describe() + why * differs

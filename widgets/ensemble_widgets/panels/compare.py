@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from ensemble_workbench.data.messages import counted
+
 from ..controls.fields import Field, action, heading, html, setting
+from ..controls.wording import in_screen_words
 from ..draw import kinds
 from ..draw.canvas import Block
-from ..draw.colours import class_numbers
 from ..draw.tables import Card, Piece, button, class_chip, paragraphs, table, tick
-from ..model.scene import CURRENT, Scene
+from ..model.final import known_final, n_looks
+from ..model.scene import Scene
 from ..model.spec import METRICS
+from .common import listed, pooled_note
 
 TITLE = "Compare"
 HINT = "All meet the same folds. The best of many tries is flattered, so end with the test part."
@@ -28,7 +32,11 @@ def fields(scene: Scene) -> Iterator[Field]:
         yield action("Score it on the test part", ["final"], "Do this once, when you have chosen")
     if spec.pinned:
         pins = [
-            Markup("{} {}").format(name, button("unpin", ["unpin", name], "link"))
+            Markup("{} {} · {}").format(
+                name,
+                button("open", ["restore", name], "link"),
+                button("unpin", ["unpin", name], "link"),
+            )
             for name, _ in spec.pinned
         ]
         yield html(Markup("<h4>Pinned</h4>") + paragraphs(pins), "pinned")
@@ -70,7 +78,7 @@ def _board(scene: Scene) -> Card:
     lines = pd.DataFrame(
         {
             "Pool": [
-                Piece(failed.format(e)) if e else p
+                Piece(failed.format(in_screen_words(e.partition(": ")[2]))) if e else p
                 for p, e in zip(board["pool"], board["error"], strict=True)
             ],
             f"{METRICS[metric]}, %": 100 * board[metric],
@@ -90,61 +98,69 @@ def _board(scene: Scene) -> Card:
         style="full ew-board",
     )
     verdict = paragraphs([result.verdict] * (len(board) > 1), "ew-verdict")
-    note = f"{len(result.folds)} folds of {len(result.index):,} rows. "
-    note += "More repeats (in Data) sharpen the verdict."
+    note = f"{len(result.folds)} folds of the {len(result.index):,} working rows"
+    in_time = scene.spec.time_order
+    note += ", in time order." if in_time else ". More repeats (in Data) sharpen the verdict."
     return Card("Leaderboard", verdict + body, note, wide=True)
 
 
 def _final(scene: Scene) -> Iterator[Card]:
-    if final := scene.engine.known_final(scene.source, scene.model):
-        said = Markup(
-            "<b>{:.1%}</b> on {:,} rows that took no part in training "
-            "(95% interval: {:.1%} to {:.1%})."
-        )
-        body = paragraphs(
-            [said.format(final.score, final.n_rows, final.low, final.high)], "ew-verdict"
-        )
-        if (looks := scene.engine.looks(scene.source)) > 1:
-            warning = f"The test part has now scored {looks} ensembles. "
-            warning += "Choosing among them by it flatters the winner."
-            body += paragraphs([warning], "ew-warning")
-        if final.n_used:
-            warning = (
-                f"{final.n_used:,} of them were cross-validated before the split was changed. "
+    final, looks, spec = known_final(scene), n_looks(scene), scene.spec
+    count = f"The test part has now scored {counted(looks, 'ensemble')}."
+    flatters = paragraphs([f"{count} Choosing among them by it flatters the winner."], "ew-warning")
+    if final is None:
+        if looks:
+            yield Card(
+                "The test part", paragraphs([f"{count} This is not one of them."]), wide=True
             )
-            body += paragraphs(
-                [f"{warning}What you chose then may flatter this score."], "ew-warning"
-            )
-        yield Card(
-            f"Final {METRICS[scene.spec.metric].lower()} of the current ensemble", body, wide=True
-        )
+        return
+    said = Markup(
+        "<b>{:.1%}</b> on {:,} rows that took no part in training (95% interval: {:.1%} to {:.1%})."
+    ).format(final.score, final.n_rows, final.low, final.high)
+    if spec.abstain:
+        said += f" With its threshold of {spec.threshold:g} it answers {final.n_answered:,} of them"
+        said += f", {final.n_right / final.n_answered:.1%} rightly." if final.n_answered else "."
+    body = paragraphs([said], "ew-verdict") + flatters * (looks > 1)
+    if final.n_used:
+        warning = f"{final.n_used:,} of them were cross-validated before the split was changed. "
+        body += paragraphs([f"{warning}What you chose then may flatter this score."], "ew-warning")
+    yield Card(f"Final {METRICS[spec.metric].lower()} of the current ensemble", body, wide=True)
 
 
 def _confusion(scene: Scene) -> Iterator[Card]:
-    data, classes = scene.data, scene.data.classes
+    answers, classes = scene.answers, scene.data.classes
     if len(classes) > MOST_CLASSES:
         yield Card("No confusion matrix", f"It is drawn for up to {MOST_CLASSES} classes.")
         return
-    X, y, _ = data.part(data.working)
-    truth, said = (class_numbers(one, classes) for one in (y, scene.score.predictions()[CURRENT]))
-    counts = np.bincount(truth * len(classes) + said, minlength=len(classes) ** 2).reshape(
-        len(classes), -1
-    )
+    counts = np.bincount(answers.truth * len(classes) + answers.said, minlength=len(classes) ** 2)
     chips = pd.Index(np.array([class_chip(label, classes) for label in classes]))
-    frame = pd.DataFrame(counts, chips.rename("Is"), chips.rename("taken for"))
+    frame = pd.DataFrame(
+        counts.reshape(len(classes), -1), chips.rename("Is"), chips.rename("taken for")
+    )
     cell = scene.spec.cell if all(c in range(len(classes)) for c in scene.spec.cell) else ()
     matrix = table(
         frame, True, on_cell=lambda i, j: {"cell": [i, j]}, picked=cell, style="tight ew-confusion"
     )
-    yield Card(
-        "The current ensemble's answers", matrix, "Click a cell for its rows.", len(classes) > 5
-    )
+    note = f"{answers.right.mean():.1%} are right. {pooled_note(scene)} Click a cell for its rows."
+    yield Card("The current ensemble's answers", matrix, note, len(classes) > 5)
     if cell:
-        own = np.flatnonzero((truth == cell[0]) & (said == cell[1]))
-        sure = scene.probabilities.to_numpy().max(axis=1)[own]
-        order = np.argsort(-sure, kind="stable")[:MOST_LISTED]
-        rows = X.iloc[own[order]].rename_axis("Row") if X.index.nlevels == 1 else X.iloc[own[order]]
-        rows.insert(0, "Probability", sure[order].round(2), allow_duplicates=True)
-        title = f"{len(own):,} rows of {classes[cell[0]]} taken for {classes[cell[1]]}"
-        note = "The surest come first." + f" {MOST_LISTED} are listed." * (len(own) > MOST_LISTED)
-        yield Card(title, table(rows, form=".6g", style="tight"), note)
+        yield _rows_of(scene, *cell)
+
+
+def _rows_of(scene: Scene, truth: int, said: int) -> Card:
+    data, answers = scene.data, scene.answers
+    own = np.flatnonzero((answers.truth == truth) & (answers.said == said))
+    shown = own[np.argsort(-answers.confidence[own], kind="stable")[:MOST_LISTED]]
+    facts = data.X.iloc[answers.row[shown]]
+    facts.insert(0, "Probability", answers.confidence[shown].round(2), allow_duplicates=True)
+    repeated = answers.n_repeats > 1
+    if repeated:
+        facts.insert(0, "Repeat", answers.repeat[shown] + 1, allow_duplicates=True)
+    opens = [
+        {"panel": "stacking", "fold": int(answers.fold[at]), "row": int(answers.place[at])}
+        for at in shown
+    ]
+    some = counted(len(own), "answer" if repeated else "row")
+    title = f"{some}: {data.classes[truth]} taken for {data.classes[said]}"
+    note = "The surest come first." + f" {MOST_LISTED} are listed." * (len(own) > MOST_LISTED)
+    return Card(title, listed(data, answers.row[shown], facts, opens), note)

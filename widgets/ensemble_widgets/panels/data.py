@@ -1,4 +1,4 @@
-"""Choose the rows, and see what was understood of them."""
+"""Choose the rows, and say how they are split and scored."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,168 +6,119 @@ from typing import Any
 
 import pandas as pd
 
-from ensemble_workbench.data.columns import learn_column
 from ensemble_workbench.data.generated import RECIPES
 from ensemble_workbench.data.task import find_column
 
 from ..controls.fields import Field, action, heading, setting
-from ..draw import kinds
 from ..draw.canvas import Block
-from ..draw.colours import colour
 from ..draw.plot import shortened
-from ..draw.tables import Card, paragraphs, table, tick
+from ..draw.tables import Card
+from ..model.choices import choose_method, choose_table
 from ..model.scene import Scene
-from ..model.spec import FILE, METRICS, TEST_SHARES, Spec
-from .common import TABLE_FILES, has_plane, nearby_files, plane_fields, plane_of
+from ..model.spec import FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Spec
+from .common import has_plane, listed, plane_fields, plane_of
+from .reading import file_field, reading_fields, sheet_field
+from .understood import classes_card, columns_card, summary_card
 
 TITLE = "Data"
 HINT = "Check what was understood. Untick a column to leave it out."
 NEEDS_NO_SCORE = True
-YES_NO = (("Work it out", None), ("Yes", True), ("No", False))
-READING = {  # label, and choices or None for free text
-    "header": ("Has a header", YES_NO),
-    "separator": (
-        "Separator",
-        (YES_NO[0], ("Comma", ","), ("Semicolon", ";"), ("Tab", "\t"), ("Bar", "|")),
-    ),
-    "decimal": ("Decimal mark", (YES_NO[0], ("Point", "."), ("Comma", ","))),
-    "dayfirst": ("Day first", YES_NO),
-    "encoding": ("Encoding", None),
-    "sheet": ("Sheet", None),
-    "missing": ("Missing marks", None),
-}
-RENAMES_COLUMNS = ("header", "separator", "encoding", "sheet")
-BY_COLUMN: dict[str, Any] = {"target": None, "groups": None, "drop": (), "keep": (), "axes": ()}
-KINDS = {"number": "numbers", "date": "dates", "ordinal": "ordered", "category": "categories"}
 
 
 def fields(scene: Scene) -> Iterator[Field]:
-    spec = scene.spec
+    spec, whole = scene.spec, None
     if spec.data == FILE:
-        yield heading("Your file", "To upload one, drop it on JupyterLab's file browser.")
-        files = nearby_files(TABLE_FILES)
-        send = lambda _, path: {"file": path.strip() or None}  # noqa: E731
-        yield Field("path", "File", spec.file or "", send, files, hint="pick or type, then Enter")
+        yield heading("Your file")
+        yield file_field("File", spec.file, lambda spec, path: choose_table(spec, FILE, path))
+        if not spec.file:
+            return
+        yield from sheet_field(spec, "reading", spec.file)
     try:
         whole = scene.engine.tables.whole(scene.source)
-    except (OSError, ValueError):
-        yield from _reading(spec) if spec.file else ()
+    except Exception:  # whatever it was, these are the controls that can mend it
+        yield from reading_fields(spec, "reading", spec.file or "", "Work it out")
         raise
     if whole is not None:
-        names = tuple((shortened(name, 60), str(name)) for name in whole.columns)
-        target, groups = _known(whole, spec.target or names[-1][1]), _known(whole, spec.groups)
-        offered = names if target is not None else (("Choose…", None), *names)
-        yield Field("choice", "Target", target, lambda _, name: {"target": name}, offered)
-        about = "Rows that share its value, such as one patient's, stay on one side of every split"
-        offered = (("None", None), *names)
-        yield Field("choice", "Groups", groups, lambda _, name: {"groups": name}, offered, about)
+        yield from _roles(spec, whole)
+    yield _order(spec, scene.engine.tables.own if whole is None else whole)
     if spec.data in RECIPES and RECIPES[spec.data].n_rows:
         yield setting(
             spec, "jitter", "slider", "Noise", (0.0, 1.0, 0.05), help="Scatters the points"
         )
+    if spec.data == FILE:
+        yield from reading_fields(spec, "reading", spec.file or "", "Work it out")
     yield heading("Scoring")
     yield setting(spec, "metric", "choice", "Metric", [(t, name) for name, t in METRICS.items()])
     shares = [(f"{share:.0%} of the rows" if share else "None", share) for share in TEST_SHARES]
     yield setting(spec, "test_share", "choice", "Test part", shares, help="Untouched until you ask")
-    yield setting(
-        spec, "repeats", "slider", "Repeats", (1, 10, 1), help="Of 5-fold cross-validation"
-    )
+    if not spec.time_order:
+        about = f"Of {N_FOLDS}-fold cross-validation"
+        yield setting(spec, "repeats", "slider", "Repeats", (1, 10, 1), help=about)
     yield setting(spec, "seed", "text", "Seed")
     yield heading("Experiments", "These change only the rows that train.")
     yield setting(spec, "noise", "slider", "Wrong labels", (0.0, 0.5, 0.05), hint=".0%")
     yield setting(spec, "deletion", "slider", "Rows deleted", (0.0, 0.9, 0.05), hint=".0%")
-    if spec.data == FILE:
-        yield from _reading(spec)
     yield from plane_fields(scene)
-    if "auto" in scene.menu.catalogue:
-        yield heading("In a hurry?")
-        plain = {"selector": None, "layers": (), "combiner": None, "panel": "stacking"}
-        yield action("Find the best ensemble", {"pool": "auto"} | plain, scene.menu.about("auto"))
+    yield heading("In a hurry?", "This replaces the whole ensemble. Undo brings it back.")
+    yield action("Find the best ensemble", _to_auto, scene.menu.about("auto"))
 
 
-def _known(whole: pd.DataFrame, name: str | None) -> str | None:
+def _roles(spec: Spec, whole: pd.DataFrame) -> Iterator[Field]:
+    """A name that the table lacks stays until the user replaces it: the reading may be at fault."""
+    names = tuple((shortened(name, 60), str(name)) for name in whole.columns)
+    about = "Rows that share its value, such as one patient's, stay on one side of every split"
+    target = _choices(whole, spec.target or names[-1][1], names)
+    yield Field("choice", "Target", target[0], lambda _, name: {"target": name}, target[1])
+    groups = _choices(whole, spec.groups, (("None", None), *names))
+    yield Field("choice", "Groups", groups[0], lambda _, name: {"groups": name}, groups[1], about)
+    if absent := [name for name in (*spec.drop, *spec.keep) if _known(whole, name) is None]:
+        fewer = {
+            role: [n for n in getattr(spec, role) if n not in absent] for role in ("drop", "keep")
+        }
+        yield action("Forget the absent columns", fewer, ", ".join(absent))
+
+
+def _order(spec: Spec, table: pd.DataFrame | None) -> Field:
+    offered: list[tuple[str, Any]] = [("None: shuffle", False), ("The rows are oldest first", True)]
+    if table is not None and spec.data in (FILE, OWN_DATA):
+        for kinds in ("M", "iuf"):  # dates first
+            names = [name for name, dtype in table.dtypes.items() if dtype.kind in kinds]
+            offered += [(f"By {shortened(name, 60)}", str(name)) for name in names]
+    if spec.time_order not in [value for _, value in offered]:
+        offered.append((f"By {spec.time_order}", spec.time_order))
+    about = "In time order, no model trains on later rows than it is scored on"
+    return setting(spec, "time_order", "choice", "Time order", offered, help=about)
+
+
+def _choices(whole: pd.DataFrame, name: str | None, offered: Any) -> tuple[str | None, Any]:
+    if name is None or (known := _known(whole, name)) is not None:
+        return name and known, offered
+    return name, ((f"{name} (not in this table)", name), *offered)
+
+
+def _known(whole: pd.DataFrame, name: str) -> str | None:
     try:
-        return None if name is None else str(find_column(whole, name))
+        return str(find_column(whole, name))
     except ValueError:
         return None
 
 
-def _reading(spec: Spec) -> Iterator[Field]:
-    yield heading("Reading the file")
-    for name, (label, options) in READING.items():
-
-        def send(spec: Spec, value: Any, name: str = name) -> dict[str, Any]:
-            if name == "missing":
-                value = [mark.strip() for mark in value.split(",")] if value.strip() else None
-            reading = dict(spec.reading) | {name: None if value == "" else value}
-            return {"reading": reading} | (BY_COLUMN if name in RENAMES_COLUMNS else {})
-
-        value = dict(spec.reading).get(name)
-        if options:
-            more = ((repr(value), value),) * (value not in dict(options).values())
-            yield Field("choice", label, value, send, options + more)
-        else:
-            text = ", ".join(value) if isinstance(value, tuple) else value or ""
-            yield Field("text", label, text, send, hint="work it out")
+def _to_auto(spec: Spec) -> dict[str, Any]:
+    for slot, id in {"pool": "auto", "selector": None, "combiner": None}.items():
+        spec = spec.changed(**choose_method(spec, slot, id))
+    parts = {name: getattr(spec, name) for name in ("pool", "selector", "combiner", "remembered")}
+    return parts | {"layers": (), "panel": "stacking"}
 
 
 def blocks(scene: Scene) -> list[Block]:
     data = scene.data
-    X, y, _ = data.part(data.working)
-    counts = pd.Series(y).value_counts().reindex(data.classes, fill_value=0)
-    shown = counts.iloc[:30]
-    sizes = kinds.bars(shown, "Working rows", "Classes", [*map(colour, range(len(shown)))])
-    if len(counts) > len(shown):
-        sizes = replace(sizes, note=f"The first {len(shown)} of {len(counts)} classes.")
-    found: list[Block] = [_summary(scene), _columns(scene)]
+    found: list[Block] = [summary_card(scene), columns_card(scene), classes_card(data)]
     if has_plane(scene):
-        found.append(replace(plane_of(scene).plot("The rows", X, y, data.classes), height=290))
+        X, y, _ = data.part(data.working)
+        plot = plane_of(scene).plot("The working rows", X, y, data.classes)
+        found.append(replace(plot, height=290))
+    first = data.working[:5]
     return [
         *found,
-        sizes,
-        Card("The first rows", table(X.head(5), form=".6g", style="tight"), wide=True),
+        Card("The first working rows", listed(data, first, data.X.iloc[first]), wide=True),
     ]
-
-
-def _summary(scene: Scene) -> Card:
-    data, task = scene.data, scene.data.task
-    split = f"{len(data.working):,} rows are cross-validated"
-    split += f", and {len(data.test):,} are set aside for a final test." if len(data.test) else "."
-    largest = pd.Series(data.y[data.working]).value_counts(normalize=True).iloc[0]
-    facts = [
-        data.about,
-        split,
-        f"Always naming the commonest class is right {largest:.1%} of the time.",
-    ]
-    if data.groups is not None:
-        facts.append(f"{len(pd.unique(data.groups)):,} groups stay whole in every split.")
-    doubts = []
-    if task is not None:
-        facts.insert(0, f"The target is {task.y.name!r}, with {len(data.classes)} classes.")
-        if task.unlabelled:
-            facts.append(f"{task.unlabelled:,} rows have no label, and are left out.")
-        if task.skipped:
-            facts.append(f"Lines left out as titles, notes or totals: {task.skipped[:8]}.")
-        doubts = [text.replace("drop it (--drop)", "untick it") for text in task.warnings]
-    body = paragraphs([" ".join(filter(None, facts))]) + paragraphs(doubts, "ew-warning")
-    return Card("What was understood", body, wide=True)
-
-
-def _columns(scene: Scene) -> Card:
-    data, spec = scene.data, scene.spec
-    left_out = dict.fromkeys(spec.drop, "as asked") if data.task is None else data.task.left_out
-    lines: dict[Any, Any] = {}
-    for name, why in left_out.items():
-        held = "drop" if why == "as asked" else "keep"
-        lines[tick(shortened(name), False, ["toggle", held, [str(name)]])] = (
-            f"left out: {why}",
-            None,
-            None,
-        )
-    for name, values in data.X.iloc[data.working, :200].items():
-        held = "keep" if str(name) in spec.keep else "drop"
-        facts = KINDS[learn_column(values).kind], values.nunique(), values.isna().sum()
-        lines[tick(shortened(name), True, ["toggle", held, [str(name)]])] = facts
-    frame = pd.DataFrame.from_dict(lines, "index", columns=["Holds", "Values", "Gaps"])
-    frame = frame.astype({"Values": "Int64", "Gaps": "Int64"})
-    return Card(f"Columns: {data.X.shape[1]:,} in use", table(frame, style="tight full"))

@@ -4,30 +4,29 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from ..controls.fields import Field, action, heading, html
+from ..controls.fields import Field, action, heading, note
 from ..draw.canvas import Block
-from ..draw.tables import Card, paragraphs
+from ..draw.tables import Card
+from ..model.experiment import SUFFIX
 from ..model.exports import EXPORTS
 from ..model.scene import Scene
 from ..model.script import script
-from .common import TABLE_FILES, nearby_files
 
 TITLE = "Export"
 HINT = "Files go to your browser's downloads."
-PICK = "pick or type, then Enter"
 
 
 def fields(scene: Scene) -> Iterator[Field]:
-    yield heading("Download")
+    spec = scene.spec
+    abstains = f"The script, the model and the predictions abstain under {spec.threshold:g}."
+    yield heading("Download", abstains * spec.abstain)
     for what, export in EXPORTS.items():
-        yield action(export.label, ["export", what], export.file)
-        yield html(paragraphs([export.about], "quiet"), what)
-    yield heading("Predict new rows", "From the fitted model, for a file with the same columns.")
-    files = nearby_files(TABLE_FILES)
-    yield Field("path", "New rows", "", lambda _, path: ["predict", path.strip()], files, hint=PICK)
-    yield heading("Open an experiment")
-    saved = nearby_files({".json"})
-    yield Field("path", "Saved file", "", lambda _, path: ["open", path.strip()], saved, hint=PICK)
+        if what != "new-predictions":  # the Predict panel shows its checks beside it
+            yield action(export.label, ["export", what], export.file)
+            yield note(export.about, what)
+    yield heading("Open an experiment", "It replaces these settings. Undo brings them back.")
+    send = lambda _, path: ["open", path]  # noqa: E731
+    yield Field("file", "Saved file", None, send, (SUFFIX, ".json"), hint="Choose…")
 
 
 def blocks(scene: Scene) -> list[Block]:

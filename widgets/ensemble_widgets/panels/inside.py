@@ -14,7 +14,7 @@ from ensemble_workbench.core.outputs import Outputs
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import INK, class_colours
-from ..draw.plot import Axis, Marks
+from ..draw.plot import Axis, Marks, segments
 from ..draw.tables import Card, class_chip, table
 from ..model.scene import Scene
 from .common import has_plane, plane_of
@@ -42,7 +42,6 @@ def inside(scene: Scene) -> Iterator[Block]:
         outputs = seen.model.members_.outputs(seen.rows)
     each = [100 * seen.hits.mean(axis=0).max()]
     stages = pd.Series(each, ["Best member here"])
-    final = seen.model.labels_from(seen.model.proba_of(seen.rows))
     details: list[Block] = []
     if isinstance(combiner, Layers):
         said = [outputs, *combiner.layer_outputs(outputs)]
@@ -65,7 +64,7 @@ def inside(scene: Scene) -> Iterator[Block]:
         if len(seen.members) == 1:
             details += _working(seen.members[0], outputs, scene)
     stages["Super-classifier" if isinstance(combiner, Troika) else "The ensemble"] = 100 * np.mean(
-        final == seen.truth
+        seen.said == seen.truth
     )
     # With room on both sides, so that a gap of a row or two looks as small as it is.
     across = Axis("Accuracy, %", limits=(max(stages.min() - 4, 0), min(stages.max() + 4, 101)))
@@ -92,6 +91,13 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
             frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
             frame = frame.rename_axis(columns=None) if frame.columns.nlevels == 1 else frame
             plain = name in ("arcs_", "leaderboard_")
+            if (
+                not plain
+                and frame.index.nlevels == frame.columns.nlevels == 1
+                and max(frame.shape) <= kinds.MOST_NUMBERED
+            ):
+                yield kinds.heat(frame, "", prefix + title)
+                continue
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
             flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1
             still = kinds.heat(frame, title, prefix + title) if flat else None
@@ -117,19 +123,6 @@ def _troika(troika: Troika, outputs: Outputs, scene: Scene, prefix: str) -> Iter
     title = f"{prefix}The hardest of the {len(names)} specialists' pairs"
     yield kinds.bars(errors.nlargest(HARDEST), "Out-of-fold error, %", title)
 
-    pairs = troika.pair_scores(outputs)[[scene.row]]
-    against = [f"against {label}" for label in classes]
-    chips = [class_chip(label, scene.data.classes) for label in classes]
-    frame = pd.DataFrame(_square(pairs, len(classes))[0], chips, against)
-    frame.insert(0, "Super-classifier", troika.predict_proba(outputs)[scene.row])
-    frame.insert(1, "Meta-classifier", troika.class_scores(pairs)[0])
-    note = (
-        "Each line is one class. Its specialists' chances against the other classes feed its "
-        "meta-classifier, and all of those feed the super-classifier."
-    )
-    body = table(frame.iloc[:, [*range(2, frame.shape[1]), 1, 0]], shaded=True, form=".2f")
-    yield Card(f"{prefix}One row through the three layers", body, note, wide=True)
-
 
 def _clusters(scene: Scene) -> Iterator[Block]:
     seen, classes = scene.inspection, scene.data.classes
@@ -141,6 +134,9 @@ def _clusters(scene: Scene) -> Iterator[Block]:
         x, y = plane.place(centroids.set_axis(plane.columns, axis=1)).T
         shades = class_colours(clusters["class"], classes)
         big = [Marks("dots", x, y, shades, size=150), Marks("rings", x, y, INK, "a centroid", 150)]
+        ((across, up),), nearest = plane.place(seen.X.iloc[[scene.row]]), scene.explanation.index[0]
+        to = clusters.index.get_loc(nearest)
+        big.append(segments(across, up, x[to], y[to], colour=INK, label="the row, to its centroid"))
         yield replace(plot, marks=[replace(plot.marks[0], opacity=0.4), *big], height=300)
     clusters["class"] = [class_chip(label, classes) for label in clusters["class"]]
     used = ", ".join(seen.model.selected_features_[:12])

@@ -11,24 +11,17 @@ from ensemble_workbench.catalogue import entry, make
 from ensemble_workbench.pools.local import LocallyWeighted
 from ensemble_workbench.selectors.static.kappa import cohen_kappa
 
-from ..controls.fields import (
-    Field,
-    action,
-    choices,
-    heading,
-    replaced,
-    setting,
-    slot_fields,
-    step_fields,
-)
+from ..controls.fields import Field, action, heading, setting
+from ..controls.methods import adder, choices, replaced, slot_fields, step_fields
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import GREY, ORANGE
 from ..draw.plot import Axis, Marks, Plot, segments
 from ..model.assembly import is_single
-from ..model.engine import Inspection
+from ..model.inspection import Inspection
 from ..model.scene import Scene
 from ..model.spec import Spec, Step
+from .common import part_of
 
 TITLE = "Pool"
 HINT = "Combining helps when members are accurate, and make different mistakes."
@@ -37,15 +30,20 @@ MOST_NAMED, MOST_SIZES, MOST_PAIRS = 12, 40, 400
 
 
 def fields(scene: Scene) -> Iterator[Field]:
+    yield from pool_fields(scene)
+    yield heading("Diversity")
+    measures = [(entry(id).title, id) for id in PAIRWISE]
+    yield setting(scene.spec, "measure", "choice", "Measure", measures)
+
+
+def pool_fields(scene: Scene) -> Iterator[Field]:
     menu, spec = scene.menu, scene.spec
-    single, pool = is_single(spec, menu), scene.model.pool
+    single, pool = is_single(spec, menu), part_of(scene, "pool")
     if step := spec.pool or menu.step_for(pool):
         yield heading(menu.title(step.id), menu.about(step.id), key="pool")
         yield from slot_fields("pool", menu.part(step) if single else pool, step, menu)
     if hasattr(pool, "learners") and not single:
         yield from _learners(scene, pool)
-    yield heading("Diversity")
-    yield setting(spec, "measure", "choice", "Measure", [(entry(id).title, id) for id in PAIRWISE])
 
 
 def _learners(scene: Scene, pool: Any) -> Iterator[Field]:
@@ -63,14 +61,12 @@ def _learners(scene: Scene, pool: Any) -> Iterator[Field]:
             return steps(spec)[at]
 
         yield heading(f"{at + 1}. {menu.title(step.id)}", key=f"learner {at}")
-        yield from step_fields(menu.part(step), menu, f"learner {at}", get, put)
+        yield from step_fields(menu.part(step), step, menu, f"learner {at}", get, put)
         if len(steps(scene.spec)) > 1:
-            yield action("Remove", put(scene.spec), key=f"remove {at}")
+            yield action("Remove", put, key=f"remove {at}")
     yield heading("More")
-    options = (("Choose…", None), *choices(menu, "learner"))
-    yield Field(
-        "choice", "Add a learner", None, lambda s, id: {"learners": [*steps(s), id]}, options
-    )
+    add = lambda spec, id: {"learners": [*steps(spec), id]}  # noqa: E731
+    yield adder("Add a learner", choices(menu, "learner"), add)
 
 
 def blocks(scene: Scene) -> list[Block]:
@@ -83,7 +79,7 @@ def blocks(scene: Scene) -> list[Block]:
         errors = pd.Series(100 * seen.members.errors, rounds)  # type: ignore[attr-defined]
         found.append(kinds.lines(errors, "Weighted training error, %", "Each round's member"))
         found.append(
-            kinds.lines(pd.Series(seen.members.weights, rounds), "Weight", "Its say in the vote")
+            kinds.lines(pd.Series(seen.members.weights, rounds), "Weight", "Its weight in the vote")
         )
     if trace := getattr(seen.members, "trace_", None):
         found.append(kinds.path(trace))
@@ -92,7 +88,7 @@ def blocks(scene: Scene) -> list[Block]:
 
 def _accuracies(seen: Inspection) -> Plot:
     own = 100 * seen.hits.mean(axis=0)
-    whole = 100 * np.mean(seen.model.labels_from(seen.model.proba_of(seen.rows)) == seen.truth)
+    whole = 100 * np.mean(seen.said == seen.truth)
     note = seen.note
     if (oob := getattr(seen.members, "oob_score", None)) is not None:
         note += f" Out of bag: {oob:.1%}."

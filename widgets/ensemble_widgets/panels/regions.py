@@ -14,7 +14,14 @@ HINT = "The background is the answer, paler where it is less sure. Dots are rows
 
 def fields(scene: Scene) -> Iterator[Field]:
     yield heading("Beside the ensemble")
-    yield setting(scene.spec, "member", "slider", "Member", (1, scene.model.used_pool().size(), 1))
+    size = max(scene.model.used_pool().size(), 1)
+    yield setting(
+        scene.spec.changed(member=min(scene.spec.member, size)),
+        "member",
+        "slider",
+        "Member",
+        (1, size, 1),
+    )
     yield from plane_fields(scene)
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
-from ensemble_workbench.analysis.reject import for_accuracy, reject_curve
+from ensemble_workbench.analysis.reject import curve_of, for_accuracy
 
 from ..controls.fields import Field, heading, setting
 from ..draw.canvas import Block
@@ -13,30 +14,41 @@ from ..draw.colours import BLUE, GREY, INK, ORANGE
 from ..draw.plot import Axis, Marks, Plot, segments
 from ..draw.tables import Card, button, paragraphs
 from ..model.scene import Scene
+from .common import pooled_note
 
 TITLE = "Reject"
 HINT = "The ensemble answers only when its top probability reaches the threshold."
 FEWEST_DECIDED = 10
+STEPS = 100  # of the threshold
 
 
 def fields(scene: Scene) -> Iterator[Field]:
-    yield heading("Abstain when unsure", "Exported predictions mark the rows that reach it.")
-    yield setting(scene.spec, "threshold", "slider", "Threshold", (0.0, 1.0, 0.01))
+    yield from abstain_fields(scene)
     yield heading("Or name a target")
     yield setting(scene.spec, "required", "slider", "Accuracy", (0.5, 1.0, 0.01), hint=".0%")
 
 
+def abstain_fields(scene: Scene) -> Iterator[Field]:
+    about = "The exported model, script and predictions then give no answer under the threshold."
+    yield heading("The reject option", about)
+    yield setting(scene.spec, "abstain", "check", "Abstain when unsure")
+    yield setting(scene.spec, "threshold", "slider", "Threshold", (0.0, 1.0, 0.01))
+
+
 def blocks(scene: Scene) -> list[Block]:
-    data, at = scene.data, scene.spec.threshold
-    record = scene.probabilities, data.y[data.working], data.classes
-    curve = reject_curve(*record, thresholds=101)
-    n_decided, rate, accuracy = reject_curve(*record, thresholds=[at]).iloc[0]
-    now = f"At {at:.2f} it answers no row."
+    answers, at = scene.answers, scene.spec.threshold
+    record = answers.confidence, answers.right, np.ones(len(answers))
+    curve = curve_of(*record, np.arange(STEPS + 1) / STEPS)
+    n_decided, rate, accuracy = curve_of(*record, [at]).iloc[0]
+    does = "answers" if scene.spec.abstain else "would answer"
+    now = f"At {at:g} it {does} no row."
     if n_decided:
         now = (
-            f"At {at:.2f} it answers {rate:.1%} of the rows ({n_decided:,.0f}), and is right on "
-            f"{accuracy:.1%} of those, against {curve['accuracy'].iloc[0]:.1%} on all."
+            f"At {at:g} it {does} {rate:.1%} of the rows, with {accuracy:.1%} of those right, "
+            f"against {answers.right.mean():.1%} of all."
         )
+    if not scene.spec.abstain:
+        now = f"Abstaining is off, so every row gets an answer. {now}"
 
     def drop(x: float) -> None:
         scene.send({"threshold": round(min(max(x, 0), 1), 2)})
@@ -62,7 +74,8 @@ def blocks(scene: Scene) -> list[Block]:
     return [
         Card(
             "What abstaining buys",
-            paragraphs([now], "ew-verdict") + _advice(scene, record),
+            paragraphs([now], "ew-verdict") + _advice(scene, curve),
+            pooled_note(scene),
             wide=True,
         ),
         Plot(
@@ -70,7 +83,6 @@ def blocks(scene: Scene) -> list[Block]:
             Axis("Threshold", (-0.02, 1.02)),
             Axis("%", (0, 104)),
             against_threshold,
-            note="From out-of-fold probabilities.",
             height=310,
         ),
         Plot(
@@ -79,16 +91,18 @@ def blocks(scene: Scene) -> list[Block]:
     ]
 
 
-def _advice(scene: Scene, record: tuple) -> Markup:  # type: ignore[type-arg]
-    floor, curve, lines = scene.spec.required, reject_curve(*record), []
+def _advice(scene: Scene, curve: pd.DataFrame) -> Markup:
+    floor, lines = scene.spec.required, []
+    # Repeats answer for the same rows again, which is no further evidence.
+    curve = curve.assign(decided=curve["decided"] // scene.answers.n_repeats)
     for level, where in ((None, "On these rows"), (0.95, "With 95% confidence on new rows")):
         choice = for_accuracy(curve, floor, FEWEST_DECIDED, level)
         if choice.met:
-            form = "{}, {:.0%} takes a threshold of {:.2f}, which answers {:.0%} of them. {}"
-            use = button("Use it", {"threshold": choice.threshold}, "link")
-            lines.append(
-                Markup(form).format(where, floor, choice.threshold, choice.decision_rate, use)
-            )
+            # Its figures are those of the curve's next threshold, which the slider can show.
+            threshold = float(curve.index[curve.index >= choice.threshold][0])
+            form = "{}, {:.0%} takes a threshold of {:g}, which answers {:.0%} of them. {}"
+            use = button("Use it", {"threshold": threshold}, "link")
+            lines.append(Markup(form).format(where, floor, threshold, choice.decision_rate, use))
         else:
             lines.append(Markup("{}, no threshold reaches {:.0%}.").format(where, floor))
     return paragraphs(lines)

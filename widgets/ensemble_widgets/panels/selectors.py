@@ -10,15 +10,25 @@ from sklearn.decomposition import PCA
 
 from ensemble_workbench.core.roles import DynamicSelector
 
-from ..controls.fields import Field, action, heading, slot_fields
+from ..controls.fields import Field, action, heading
+from ..controls.methods import slot_fields
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import BLUE, GREY, INK, class_colours
 from ..draw.plot import Axis, Marks, Plot, segments
 from ..draw.tables import Card, Piece, class_chip, paragraphs, table
-from ..model.engine import Inspection
+from ..model.inspection import Inspection
 from ..model.scene import Scene
-from .common import decision, has_plane, plane_fields, plane_of, row_field
+from .common import (
+    decision,
+    has_plane,
+    listed,
+    member_lines,
+    part_of,
+    plane_fields,
+    plane_of,
+    row_field,
+)
 
 TITLE = "Selector"
 HINT = "A static selector keeps some members for good. A dynamic one chooses for each row."
@@ -28,19 +38,24 @@ RIGHT, WRONG = Piece(Markup("<b>âœ“</b>")), Piece(Markup("<span class='quiet'>âœ
 
 
 def fields(scene: Scene) -> Iterator[Field]:
+    yield from selector_fields(scene)
+    if isinstance(scene.spec.selector and part_of(scene, "selector"), DynamicSelector):
+        yield heading("The row")
+        yield row_field(scene)
+        yield from plane_fields(scene)
+
+
+def selector_fields(scene: Scene) -> Iterator[Field]:
     menu, step = scene.menu, scene.spec.selector
     if step is None:
         yield heading(
             "No selector", "Choose one above, or start with one of these.", key="selector"
         )
-        yield from (action(menu.title(id), {"selector": id}, menu.about(id)) for id in SUGGESTED)
+        for id in SUGGESTED:
+            yield action(menu.title(id), ["choose", "selector", id], menu.about(id))
         return
     yield heading(menu.title(step.id), menu.about(step.id), key="selector")
-    yield from slot_fields("selector", selector := scene.model.selector, step, menu)
-    if isinstance(selector, DynamicSelector):
-        yield heading("The row")
-        yield row_field(scene)
-        yield from plane_fields(scene)
+    yield from slot_fields("selector", part_of(scene, "selector"), step, menu)
 
 
 def blocks(scene: Scene) -> list[Block]:
@@ -81,23 +96,22 @@ def _map(seen: Inspection, chosen: np.ndarray) -> Plot:
 
 def _dynamic(scene: Scene) -> list[Block]:
     seen, classes = scene.inspection, scene.data.classes
-    sentence, lines = decision(scene)
+    lines = member_lines(scene)
     near = pd.DataFrame()
     if hasattr(seen.model.selector_, "neighbours"):
         near = seen.model.neighbours(seen.X.iloc[[scene.row]]).droplevel("row")[:MOST_NEIGHBOURS]
-    n_voting = int((lines["weight"] != 0).sum())
-    said = paragraphs([sentence, f"{n_voting} of the {len(lines)} members were selected."])
+    said = decision(scene) + paragraphs([_who_decided(scene)])
     found: list[Block] = [replace(_points(scene, near), height=300)] if has_plane(scene) else []
     shown = lines[[name for name in ("competence", "weight", "vote") if name in lines]]
     if len(near):
         hits = near.iloc[:, 2:]
         facts = {
             "Class": [class_chip(label, classes) for label in near.iloc[:, 1]],
-            "Distance": near.iloc[:, 0].to_numpy(),
+            "Distance": near.iloc[:, 0].to_numpy().round(3),
             "Members right": hits.sum(axis=1).to_numpy(),
         }
-        listed = pd.DataFrame(facts, pd.RangeIndex(1, len(near) + 1, name="Neighbour"))
-        said += table(listed, style="tight")
+        ranked = pd.DataFrame({"Neighbour": np.arange(len(near)) + 1} | facts)
+        said += listed(scene.data, seen.trained[near.index], ranked)
         for n, line in enumerate(hits[shown.index].to_numpy(), 1):
             shown[str(n)] = np.array([WRONG, RIGHT])[line.astype(int)]
     note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
@@ -115,6 +129,20 @@ def _dynamic(scene: Scene) -> list[Block]:
             True,
         ),
     ]
+
+
+def _who_decided(scene: Scene) -> str:
+    lines = scene.explanation
+    if "gated" in lines and lines["gated"].iloc[0]:
+        return (
+            f"Its {scene.inspection.model.selector_.region_.hardness_k} nearest neighbours decided "
+            "by their own labels. They agree enough for the row to count as easy under Hardness, "
+            "so no member was asked."
+        )
+    voting = lines.index[lines["weight"] != 0]
+    if len(voting) == 1:
+        return f"One of the {len(lines)} members was selected: {voting[0]}."
+    return f"{len(voting)} of the {len(lines)} members were selected."
 
 
 def _points(scene: Scene, near: pd.DataFrame) -> Plot:

@@ -1,78 +1,115 @@
-"""Add, remove and configure the layers over the members."""
+"""The ensemble as a diagram. A click on a part puts its settings beside it."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from ..controls.fields import (
-    Field,
-    action,
-    choices,
-    heading,
-    replaced,
-    setting,
-    slot_fields,
-    step_fields,
-)
+from markupsafe import Markup
+
+from ..controls.fields import Field, action, heading, setting
+from ..controls.methods import adder, choices, replaced, slot_fields, step_fields
+from ..controls.picker import Option
 from ..draw.canvas import Block
-from ..model.assembly import TOP_LAYER
+from ..draw.diagram import diagram
+from ..draw.tables import Card, table
+from ..model.assembly import TOP_LAYER, default_of
 from ..model.scene import Scene
 from ..model.spec import Spec, Step
-from .common import decision_card, row_field
+from .common import decision, listed, member_lines, row_field
+from .flow import flow
 from .inside import inside
+from .pool import pool_fields
+from .reject import abstain_fields
+from .selectors import selector_fields
 
-TITLE = "Combiner and layers"
-HINT = "Each layer learns from out-of-fold answers of the one beneath."
+TITLE = "Diagram"
+HINT = "Click a part of the diagram to edit it. Each layer learns from out-of-fold answers."
 SUGGESTED = ("stackingc", "troika", "cbca")
+OTHER_PARTS = {"pool": pool_fields, "selector": selector_fields, "answer": abstain_fields}
 
 
 def fields(scene: Scene) -> Iterator[Field]:
-    menu, spec = scene.menu, scene.spec
-    for n, layer in enumerate(spec.layers):
-        for at, step in enumerate(layer):
-            yield from _in_layer(scene, n, at, step)
-
-        def beside(spec: Spec, id: str, n: int = n) -> dict[str, Any]:
-            return {"layers": replaced(spec.layers, n, (*spec.layers[n], id))}
-
-        yield Field("choice", "Add beside", None, beside, _offer(scene), key=f"beside {n}")
+    spec, part = scene.spec, _selected(scene)
+    yield Field("choice", "Edit", part, lambda _, part: {"part": part}, _parts(scene))
+    if part in OTHER_PARTS:
+        yield from OTHER_PARTS[part](scene)
+    elif part == "combiner":
+        yield from _combiner(scene)
+    else:
+        yield from _in_layer(scene, *map(int, part.split()[1:]))
+    if spec.combiner is None or scene.menu.role(spec.combiner.id) == "combiner":
+        yield heading("More layers", "A new layer goes just before the combiner.")
+        yield adder("Add a layer", _offer(scene), _add_layer)
     if spec.layers:
         about = "Each layer passes on what it was given, as well as its own answers"
-        yield setting(spec, "keep_inputs", "check", "Pass the inputs upwards too", help=about)
-    top = spec.combiner or (Step(TOP_LAYER) if spec.layers else None)
-    if top is None:
-        yield heading(
-            scene.usual_combiner(), "Choose another above, or let one of these learn.", "top"
-        )
-        yield from (action(menu.title(id), {"combiner": id}, menu.about(id)) for id in SUGGESTED)
-    else:
-        title = "On top: " * bool(spec.layers) + menu.title(top.id)
-        yield heading(title, menu.about(top.id), key="top")
-        yield from slot_fields("combiner", menu.part(top), top, menu)
-    if top is None or menu.role(top.id) == "combiner":
-        yield heading("More layers", "A new layer goes under the top one.")
-        add = lambda spec, id: {"layers": [*spec.layers, [id]]}  # noqa: E731
-        yield Field("choice", "Add a layer", None, add, _offer(scene))
+        yield setting(spec, "keep_inputs", "check", "Pass the inputs on too", help=about)
     yield heading("The row")
     yield row_field(scene)
 
 
-def _offer(scene: Scene) -> tuple[Any, ...]:
-    menu = scene.menu
-    stackers_first = sorted(
-        choices(menu, "combiner"), key=lambda one: "Stack" not in menu.family(one[1])
-    )
-    return ("Choose…", None), *stackers_first
+def _parts(scene: Scene) -> tuple[tuple[str, str], ...]:
+    layers = [
+        (f"Layer {n + 1}: {scene.menu.title(step.id)}", f"layer {n} {at}")
+        for n, layer in enumerate(scene.spec.layers)
+        for at, step in enumerate(layer)
+    ]
+    before = ("The members", "pool"), ("The selector", "selector")
+    return *before, *layers, ("The combiner", "combiner"), ("The answer", "answer")
 
 
-def _in_layer(scene: Scene, n: int, at: int, step: Step) -> Iterator[Field]:
+def _selected(scene: Scene) -> str:
+    return next((part for _, part in _parts(scene) if part == scene.spec.part), "combiner")
+
+
+def _combiner(scene: Scene) -> Iterator[Field]:
+    menu, spec = scene.menu, scene.spec
+    if top := spec.combiner or (Step(TOP_LAYER) if spec.layers else None):
+        yield heading(menu.title(top.id), menu.about(top.id), key="top")
+        yield from slot_fields("combiner", menu.part(top), top, menu)
+        return
+    about = "Choose another above, or let one of these learn."
+    yield heading(default_of("combiner", spec, menu), about, "top")
+    for id in SUGGESTED:
+        yield action(menu.title(id), ["choose", "combiner", id], menu.about(id))
+
+
+def _in_layer(scene: Scene, n: int, at: int) -> Iterator[Field]:
     def put(spec: Spec, *new: Step) -> dict[str, Any]:
         return {"layers": replaced(spec.layers, n, replaced(spec.layers[n], at, *new))}
 
-    menu, key = scene.menu, f"layer {n} {at}"
-    yield heading(f"Layer {n + 1}: {menu.title(step.id)}", key=key)
-    yield from step_fields(menu.part(step), menu, key, lambda spec: spec.layers[n][at], put)
-    yield action("Remove", put(scene.spec), key=f"remove {key}")
+    def beside(spec: Spec, id: str) -> dict[str, Any]:
+        layers = replaced(spec.layers, n, (*spec.layers[n], id))
+        return {"layers": layers, "part": f"layer {n} {len(spec.layers[n])}"}
+
+    menu, key, step = scene.menu, f"layer {n} {at}", scene.spec.layers[n][at]
+    yield heading(f"Layer {n + 1}: {menu.title(step.id)}", menu.about(step.id), key=key)
+    yield from step_fields(menu.part(step), step, menu, key, lambda spec: spec.layers[n][at], put)
+    yield action("Remove", put, key=f"remove {key}")
+    yield adder("Add beside", _offer(scene), beside)
+
+
+def _add_layer(spec: Spec, id: str) -> dict[str, Any]:
+    return {"layers": [*spec.layers, [id]], "part": f"layer {len(spec.layers)} 0"}
+
+
+def _offer(scene: Scene) -> tuple[Option, ...]:
+    return tuple(sorted(choices(scene.menu, "combiner"), key=lambda one: "Stack" not in one.group))
 
 
 def blocks(scene: Scene) -> list[Block]:
-    return [*inside(scene), decision_card(scene)]
+    seen = scene.inspection
+    row = seen.unseen[[scene.row]]
+    values = Markup("<div class='ew-values'>{}</div>").format(
+        listed(scene.data, row, scene.data.X.iloc[row])
+    )
+    body = decision(scene) + values + diagram(flow(scene), _selected(scene))
+    note = (
+        "A line is as thick as what flows along it for this row. Pale lines are weights, and "
+        f"dashed ones are negative. {seen.note}"
+    )
+    lines = table(member_lines(scene).rename(columns=str.capitalize), style="tight")
+    support = "Support is the member's probability for the ensemble's answer."
+    return [
+        Card("One row through the ensemble", body, note, wide=True, scrolls=False),
+        *inside(scene),
+        Card("Each member on this row", lines, support),
+    ]

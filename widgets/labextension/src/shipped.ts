@@ -14,14 +14,17 @@ export interface IContents {
   methods: IMethod[];
 }
 
-/** A JSON file that the wheel installs beside this extension. */
-export async function shipped<T = unknown>(path: string): Promise<T> {
-  const settings = ServerConnection.makeSettings();
+/** The address of a file that the wheel installs beside this extension. */
+export function shippedUrl(path: string): string {
   const folder = PageConfig.getOption('labextensionsUrl');
-  const url = URLExt.join(settings.baseUrl, folder, 'ensemble-workbench', path);
-  const response = await ServerConnection.makeRequest(url, {}, settings);
+  return URLExt.join(PageConfig.getBaseUrl(), folder, 'ensemble-workbench', path);
+}
+
+export async function shipped(path: string): Promise<Response> {
+  const settings = ServerConnection.makeSettings();
+  const response = await ServerConnection.makeRequest(shippedUrl(path), {}, settings);
   if (!response.ok) {
     throw await ServerConnection.ResponseError.create(response);
   }
-  return response.json();
+  return response;
 }

@@ -5,24 +5,10 @@ import { IContents, IMethod } from './shipped';
 
 export interface IActions {
   openWorkbench(): void;
+  openManual(): void;
   openTutorial(file: string): void;
   insertExample(id: string): void;
 }
-
-const STYLE = `
-.ew-sidebar { height: 100%; overflow: auto; box-sizing: border-box; padding: 10px;
-  background: var(--jp-layout-color1); color: var(--jp-ui-font-color1);
-  font-size: var(--jp-ui-font-size1); }
-.ew-sidebar summary { cursor: pointer; padding: 4px 0; }
-.ew-sidebar > details > summary { margin-top: 8px; font-size: var(--jp-ui-font-size0);
-  font-weight: 600; letter-spacing: .05em; text-transform: uppercase; }
-.ew-sidebar .item { display: block; width: 100%; padding: 4px 6px 4px 14px; border: 0;
-  background: none; color: inherit; font: inherit; text-align: left; cursor: pointer; }
-.ew-sidebar .item:hover { background: var(--jp-layout-color2); }
-.ew-sidebar small { display: block; color: var(--jp-ui-font-color2); }
-.ew-sidebar input, .ew-sidebar .jp-mod-accept { width: 100%; box-sizing: border-box; }
-.ew-sidebar input { margin: 4px 0; padding: 5px; color: inherit; background: var(--jp-layout-color0);
-  border: 1px solid var(--jp-border-color1); }`;
 
 function matches(method: IMethod, query: string): boolean {
   const text = [method.id, method.name, method.family, method.about].join(' ').toLowerCase();
@@ -35,9 +21,11 @@ function Sidebar({ contents, actions }: { contents: IContents; actions: IActions
   const families = [...new Set(found.map(method => method.family))];
   return (
     <div className="ew-sidebar">
-      <style>{STYLE}</style>
       <button className="jp-mod-styled jp-mod-accept" onClick={actions.openWorkbench}>
         Open the workbench
+      </button>
+      <button className="jp-mod-styled" onClick={actions.openManual}>
+        Read the manual
       </button>
       <details open>
         <summary>Methods</summary>

@@ -1,40 +1,117 @@
 """Open JupyterLab on the workbench."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.metadata import distribution
+from itertools import count
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote
 
 import click
 
 TUTORIALS = "ensemble-tutorials"
+SUFFIX = ".ensemble"
+# JupyterLab's options that take no value, so that the word after one of them is FILE.
+FLAGS = """
+-y --allow-root --autoreload --collaborative --core-mode --custom-css --debug --dev-mode
+--expose-app-in-browser --extensions-in-dev-mode --generate-config --no-browser --no-script
+--script --show-config --show-config-json --skip-dev-build --splice-source --watch
+"""
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[FILE] [JUPYTER OPTIONS]")
-def lab(arguments: tuple[str, ...]) -> None:
-    """Open the workbench in JupyterLab, on FILE if one is given.
+@click.option(
+    "--notebook-dir",
+    "--ServerApp.root_dir",
+    "root",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The folder that JupyterLab shows.",
+)
+def lab(arguments: tuple[str, ...], root: Path) -> None:
+    """Open the workbench in JupyterLab, on FILE if one is given: a table, or an experiment.
 
-    The tutorials are copied to ./ensemble-tutorials; a copy that is there already is left alone.
+    Your work is saved beside the table as an .ensemble file, and is opened again the next time.
+    The tutorials are copied to ensemble-tutorials; a copy that is there already is left alone.
     Other options go to JupyterLab, such as --no-browser or --port=8890.
     """
-    options, file = list(arguments), ""
-    if options and not options[0].startswith("-"):
-        path = Path(options.pop(0)).resolve()
-        if not path.is_file():
-            raise FileNotFoundError(f"There is no file {str(path)!r}.")
-        file = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    copy_tutorials(Path(TUTORIALS))
-    url = "/lab?" + urlencode({"workbench": file or "."})
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url={url}", *options]
+    file, options = split_arguments(arguments)
+    experiment = experiment_for(None if file is None else _find(file, root), root)
+    copy_tutorials(root / TUTORIALS)
+    # Jupyter appends ?token= to this address, so it can have no query of its own.
+    url = "/lab/tree/" + quote(experiment.relative_to(root).as_posix())
+    ours = [f"--ServerApp.root_dir={root}", f"--LabApp.default_url={url}"]
+    command = [sys.executable, "-m", "jupyterlab", *ours, *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")  # containers often have no other user
     if os.name == "posix":
         os.execv(sys.executable, command)  # so that signals go straight to the server
     raise SystemExit(subprocess.call(command))
+
+
+def split_arguments(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
+    """FILE, wherever it stands, and Jupyter's options with their values."""
+    files: list[str] = []
+    options: list[str] = []
+    wants_value = False
+    for word in arguments:
+        (options if wants_value or word.startswith("-") else files).append(word)
+        wants_value = word.startswith("-") and "=" not in word and word not in FLAGS.split()
+    if len(files) > 1:
+        raise ValueError(f"The workbench opens one file, but was given {', '.join(files)}.")
+    return files[0] if files else None, options
+
+
+def experiment_for(file: Path | None, root: Path) -> Path:
+    """The newest experiment on this table, made if there is none.
+
+    The extension's `experiments.ts` has the same rule for Open With.
+    """
+    if file is None:
+        path = root / f"Workbench{SUFFIX}"
+        return path if path.exists() else _create(path, {})
+    inside = file.is_relative_to(root)
+    shown = inside and not any(part.startswith(".") for part in file.relative_to(root).parts)
+    if file.suffix == SUFFIX:
+        if not shown:
+            raise ValueError(
+                f"JupyterLab would not show {file.name} from {root}. Add --notebook-dir with the "
+                "experiment's own folder."
+            )
+        return file
+    beside = shown and os.access(file.parent, os.W_OK)
+    folder, table = (file.parent, file.name) if beside else (root, str(file))
+    if found := [path for path in folder.glob(f"*{SUFFIX}") if _table_of(path) == table]:
+        return max(found, key=lambda path: path.stat().st_mtime_ns)
+    stem = file.stem.lstrip(".")
+    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    free = next(path for path in paths if not path.exists())
+    return _create(free, {"file": table, "panel": "data"})
+
+
+def _find(name: str, root: Path) -> Path:
+    for path in (Path(name).expanduser(), root / name):
+        if path.is_file():
+            return path.parent.resolve() / path.name
+    raise FileNotFoundError(f"There is no file {str(Path(name).resolve())!r}.")
+
+
+def _table_of(experiment: Path) -> str | None:
+    try:
+        spec = json.loads(experiment.read_bytes())["spec"]
+        return spec["file"] if spec.get("data", "file") == "file" else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None  # a damaged experiment is left alone
+
+
+def _create(path: Path, spec: dict[str, str]) -> Path:
+    path.write_text(json.dumps({"ensemble_workbench_experiment": 2, "spec": spec}), "utf-8")
+    return path
 
 
 def copy_tutorials(folder: Path) -> None:

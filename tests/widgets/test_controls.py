@@ -1,0 +1,161 @@
+"""No entry takes away the control that mends it, and no choice loses earlier ones."""
+
+import re
+from pathlib import Path
+
+import ipywidgets as w
+import pandas as pd
+import pytest
+
+import ensemble_workbench as ew
+from ensemble_widgets.controls.methods import step_fields
+from ensemble_widgets.controls.upload import Upload
+from ensemble_widgets.controls.wording import in_screen_words
+from ensemble_widgets.model.menu import Menu
+from ensemble_widgets.model.spec import Step
+from ensemble_widgets.panels import PANELS
+from tests.helpers import CLASSIFIERS, blobs
+from tests.widgets.conftest import choose, settled, text_of
+
+WRONG = ("ansi", "True", "-1", "[1]")
+PYTHON = r"\w=|--\w|\bew\.|\bNone\b|[a-z]_[a-z]|Error"
+MENU = Menu()
+
+
+@pytest.fixture
+def table():
+    X, y = blobs()
+    table = X.assign(kind=y, last=X.a > 0)
+    table.to_csv("t.csv", index=False)
+    return table
+
+
+def menu(bench, name):
+    return settled(bench).chain.links[name.lower()][name]
+
+
+@pytest.mark.parametrize("panel", PANELS)
+def test_a_wrong_entry_leaves_its_box_and_is_named_in_the_screens_words(open_bench, table, panel):
+    design = {"pool": ("bagging", {"n_members": 3}), "selector": "knora-e", "part": "pool"}
+    bench = open_bench("t.csv", "kind", new_file="t.csv", methods=[], panel=panel, **design).wait()
+    for field, box in list(bench.form._shown.values()):
+        for text in WRONG if isinstance(box, w.Text) else ():
+            bench.form[field.key or field.label].value = text
+            said = re.sub("<[^>]*>", "", settled(bench).status.text.value)
+            assert not re.search(PYTHON, said), (field.label, text)
+            bench.form[field.key or field.label].value = field.value
+            bench.refresh()
+            settled(bench).wait()
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_no_entry_changes_the_kind_of_a_methods_control(id):
+    def kinds(step):
+        found = step_fields(MENU.part(step), step, MENU, "", None, None)
+        return {field.key.strip(): field.kind for field in found}
+
+    usual = kinds(Step(id))
+    boxes = [path for path, kind in usual.items() if kind == "text"]
+    for value in ("sqrt", True, 5):
+        assert kinds(Step.of((id, dict.fromkeys(boxes, value)))) == usual
+
+
+def test_a_wrong_reading_resets_nothing(open_bench, table):
+    bench = open_bench("t.csv", "kind", drop=["noise"], n_members=3).wait()
+    score = bench.score
+    choose(bench.form["Header"], "No")
+    assert settled(bench).form["Target"].label == "kind (not in this table)"
+    choose(bench.form["Header"], "Work it out")
+    assert (bench.wait().spec.target, bench.spec.drop, bench.score) == ("kind", ("noise",), score)
+
+
+def test_another_file_takes_over_the_roles_and_each_table_keeps_its_own(open_bench, table):
+    table.drop(columns="noise").to_csv("u.csv", index=False)
+    bench = open_bench("t.csv", "kind", drop=["noise"], reading={"decimal": "."}, n_members=3)
+    first = bench.wait().spec
+    bench.form["File"].value = "u.csv"
+    settled(bench).form["Forget the absent columns"].click()
+    assert (bench.wait().spec.target, bench.spec.drop, bench.spec.reading) == ("kind", (), ())
+    choose(menu(bench, "Data"), "iris")
+    choose(menu(bench, "Data"), "u.csv")
+    bench.wait().form["File"].value = "t.csv"
+    assert bench.spec.changed(remembered={}) == first
+
+
+def test_a_method_chosen_again_has_its_settings(open_bench):
+    bench = open_bench(data="iris", pool=("bagging", {"n_members": 4, "max_depth": 2})).wait()
+    before = bench.model.identity()
+    choose(bench.form["Learner"], "Nearest neighbours")
+    choose(bench.wait().form["Learner"], "Tree")
+    choose(menu(bench, "Pool"), "AdaBoost")
+    for _ in range(2):
+        choose(bench.toolbar.search, "Bagging")
+        assert bench.model.identity() == before
+
+
+def test_a_list_of_learners_outlasts_a_change_of_pool(open_bench):
+    bench = open_bench(data="iris", combiner="sum-rule", n_members=3).wait()
+    bench.form["remove 0"].click()
+    choose(menu(bench, "Pool"), "Bagging")
+    choose(menu(bench, "Pool"), MENU.title("heterogeneous-pool"))
+    assert "4 mixed learners" in text_of(bench)
+
+
+def test_the_menus_name_their_defaults(open_bench):
+    bench = open_bench(data="iris", n_members=3)
+    labels = lambda: [menu(bench, name).label for name in ("Pool", "Combiner")]  # noqa: E731
+    assert labels() == ["Default: Bagging", "Default: Majority vote"]
+    bench.update(selector="knora-u")
+    assert labels() == ["Default: Random forest", "Default: Majority vote"]
+    bench.update(selector=None, layers=["sum-rule"])
+    assert labels()[1] == "Default: StackingC"
+
+
+def test_a_sheet_is_chosen_from_a_list(open_bench, table):
+    with pd.ExcelWriter("t.xlsx") as book:
+        table[:60].to_excel(book, sheet_name="March", index=False)
+        table.to_excel(book, sheet_name="2024", index=False)
+    bench = settled(open_bench("t.xlsx", "kind", n_members=3))
+    assert "Set “Sheet”" in bench.status.text.value
+    assert [label for label, _ in bench.form["Sheet"].options] == ["Choose…", "March", "2024"]
+    choose(bench.form["Sheet"], "2024")
+    assert "150 rows" in text_of(bench)
+
+
+def test_an_upload_comes_in_pieces_and_overwrites_nothing():
+    Path("a.csv.gz").write_bytes(b"old")
+    upload = Upload()
+    assert upload.add("../a.csv.gz", 0, 4, b"ne") is None
+    assert upload.add("../a.csv.gz", 2, 4, b"w!") == "a-2.csv.gz"
+    assert upload.add("a.csv.gz", 0, 3, b"old") == "a.csv.gz"
+    files = {path.name: path.read_bytes() for path in Path().iterdir()}
+    assert files == {"a.csv.gz": b"old", "a-2.csv.gz": b"new!"}
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("n_members must be 1 or more, not None.", "“Members” must be 1 or more, not empty."),
+        ("KnoraE can't use 'n_members'.", "KNORA-Eliminate can't use 'n_members'."),
+        ("There is no file in /n_folds/None.csv.", "There is no file in /n_folds/None.csv."),
+    ],
+)
+def test_pythons_names_become_the_screens_but_the_users_stay(said, shown):
+    assert in_screen_words(ValueError(said)) == shown
+
+
+def test_parts_that_do_not_go_together_keep_their_settings_in_reach(open_bench):
+    bench = open_bench(data="iris", pool="bagging", selector="knora-e", combiner="troika")
+    for panel, control in {"pool": "Members", "selectors": "Neighbours"}.items():
+        bench.update(panel=panel)
+        assert settled(bench).form[control].value > 0
+        assert "KNORA-Eliminate weights the members" in bench.status.text.value
+
+
+def test_a_pinned_ensemble_can_be_opened_again(bench):
+    bench.update(selector=("ola", {"k": 3}))
+    bench.pin("mine")
+    bench.update(selector=None, combiner="sum-rule")
+    bench._act(["restore", "mine"])
+    assert bench.model.selector.identity() == ew.make("ola", k=3).selector.identity()
+    assert bench.spec.combiner is None

@@ -1,0 +1,93 @@
+"""A diagram of stages, each a column of boxes with lines from the stage before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from .colours import GREY
+from .tables import button
+
+THINNEST, THICKEST = 0.7, 7  # pixels
+FULL = 0.8  # the least amount that gets the thickest line
+
+
+@dataclass(frozen=True)
+class Node:
+    title: str
+    value: str
+    part: str  # what a click selects for editing
+    colour: str = GREY
+    shares: Sequence[tuple[str, float]] = ()  # a bar: each class's colour and probability
+    muted: bool = False
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    source: int
+    target: int
+    flow: float  # what passes along it for this row
+    colour: str = GREY
+    weight: float = 0  # the most that could pass, drawn pale beneath
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Stage:
+    title: str
+    about: str
+    nodes: Sequence[Node]
+    links: Sequence[Link] = field(default_factory=list)
+
+
+def diagram(stages: Sequence[Stage], selected: str) -> Markup:
+    """It runs from left to right, or downwards where there is no room for that."""
+    parts = [_stage(stages[0], selected)]
+    for before, stage in pairwise(stages):
+        parts += [_links(len(before.nodes), stage), _stage(stage, selected)]
+    length = "short" if len(stages) <= 5 else "medium" if len(stages) <= 7 else "long"
+    return Markup("<div class='ew-flow {}'>{}</div>").format(length, Markup().join(parts))
+
+
+def _stage(stage: Stage, selected: str) -> Markup:
+    form = "<div class='stage'><div class='head'><b>{}</b>{}</div><div class='nodes'>{}</div></div>"
+    nodes = Markup().join(_node(node, selected) for node in stage.nodes)
+    return Markup(form).format(stage.title, stage.about, nodes)
+
+
+def _node(node: Node, selected: str) -> Markup:
+    bar = Markup().join(
+        Markup("<i style='flex:{:.3f};background:{}'></i>").format(share, colour)
+        for colour, share in node.shares
+        if share >= 0.005
+    )
+    form = "<span class='name'>{}</span><span class='value'><i style='--c:{}'></i>{}</span>"
+    content = Markup(form + "<span class='bar'>{}</span>").format(
+        node.title, node.colour, node.value, bar
+    )
+    style = "node" + " muted" * node.muted + " on" * (node.part == selected)
+    help = f"{node.title}: {node.value}. {node.help}".strip()
+    return Markup("<div>{}</div>").format(button(content, {"part": node.part}, style, help))
+
+
+def _links(n_sources: int, stage: Stage) -> Markup:
+    """In a unit square that is stretched over the gap, as the boxes share out their column."""
+    most = max([FULL, *(max(abs(one.flow), abs(one.weight)) for one in stage.links)])
+    paths = []
+    for link in sorted(stage.links, key=lambda one: abs(one.flow)):
+        a, b = (link.source + 0.5) / n_sources, (link.target + 0.5) / len(stage.nodes)
+        for amount, style in ((link.weight, "weight"), (link.flow, "flow")):
+            if abs(amount) > 0.003 * most:
+                width = THINNEST + (THICKEST - THINNEST) * abs(amount) / most
+                form = (
+                    "<path class='{}' d='M0 {:.3f}C.5 {:.3f} .5 {:.3f} 1 {:.3f}' stroke='{}' "
+                    "stroke-width='{:.1f}'><title>{}</title></path>"
+                )
+                style += " negative" * bool(amount < 0)
+                paths.append(Markup(form).format(style, a, a, b, b, link.colour, width, link.help))
+    form = (
+        "<div class='links'><svg viewBox='0 0 1 1' preserveAspectRatio='none'><g>{}</g></svg></div>"
+    )
+    return Markup(form).format(Markup().join(paths))

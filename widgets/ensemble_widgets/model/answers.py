@@ -1,0 +1,67 @@
+"""The answers behind the score. Every count, curve and export of them starts from here."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ensemble_workbench.analysis.reject import confidence_of
+from ensemble_workbench.data.labels import positions
+from ensemble_workbench.kernels.jit import Array
+from ensemble_workbench.study.result import Comparison
+
+from .tables import Data
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Out of fold: one for each time that a working row was tested, so one for each repeat."""
+
+    row: Array  # its position in `Data`
+    fold: Array
+    place: Array  # among that fold's unseen rows
+    repeat: Array
+    truth: Array  # class numbers
+    said: Array
+    proba: Array
+
+    @classmethod
+    def of(cls, result: Comparison, data: Data) -> Self:
+        (trials,), tested = result.trials.values(), [test for _, test in result.folds]
+        row, sizes = data.working[np.concatenate(tested)], list(map(len, tested))
+        fold, proba = np.arange(len(sizes)).repeat(sizes), np.zeros((len(row), len(data.classes)))
+        for at, trial in enumerate(trials):  # a fold may not have met every class
+            assert trial.classes is not None
+            proba[np.ix_(fold == at, positions(trial.classes, data.classes))] = trial.proba
+        said = np.concatenate([np.asarray(trial.labels) for trial in trials])
+        return cls(
+            row,
+            fold,
+            np.concatenate([np.arange(size) for size in sizes]),
+            pd.Series(row).groupby(row).cumcount().to_numpy(),
+            positions(data.y[row], data.classes),
+            positions(said, data.classes),
+            proba,
+        )
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    @property
+    def n_repeats(self) -> int:
+        return int(self.repeat.max()) + 1
+
+    @property
+    def confidence(self) -> Array:
+        return confidence_of(self.proba)
+
+    @property
+    def right(self) -> Array:
+        return self.truth == self.said
+
+    def describe(self) -> str:
+        rows = f"{len(self) // self.n_repeats:,} working rows"
+        if self.n_repeats == 1:
+            return f"Out-of-fold answers for {rows}."
+        return f"{len(self):,} out-of-fold answers: {rows}, in {self.n_repeats} repeats."

@@ -1,0 +1,90 @@
+"""The score on the test part."""
+
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from ensemble_workbench.analysis.reject import confidence_of
+from ensemble_workbench.core.damage import damage
+from ensemble_workbench.data.copies import count_copies
+
+from .code import code_of
+from .engine import fit
+from .interval import with_interval
+from .ledger import Final, Ledger, Look
+from .scene import Scene
+from .spec import FILE
+
+
+def score_test_part(scene: Scene) -> Final:
+    """Train on all the working rows, score the test part, and count that look."""
+    if known := known_final(scene):
+        return known
+    data, spec = scene.data, scene.spec
+    if not len(data.test):
+        raise ValueError("No test part was set aside. Choose one in the Data panel.")
+    scene.report(0.5, "Training on all the working rows")
+    harm = {"noise": spec.noise, "deletion": spec.deletion, "random_state": spec.seed}
+    kept, labels = damage(data.y[data.working], **harm)
+    X, _, groups = data.part(data.working[kept])
+    model, (asked, truth, units) = fit(scene.model, spec, X, labels, groups), data.part(data.test)
+    proba = model.predict_proba(asked)
+    said = np.asarray(model.labels_from(proba))
+    answered = confidence_of(proba) >= spec.threshold * spec.abstain
+    if units is None and count_copies(data.originals):
+        units = data.originals[data.test]  # a copy is no further evidence
+    score, low, high = map(float, with_interval(spec.metric, truth, said, units))
+    final = Final(
+        score,
+        low,
+        high,
+        n_rows=len(truth),
+        n_used=_n_used(scene),
+        n_answered=int(answered.sum()),
+        n_right=int((said == truth)[answered].sum()),
+    )
+    scene.engine.ledger |= Ledger((Look(*_table(scene), *_digests(scene), final),))
+    return final
+
+
+def known_final(scene: Scene) -> Final | None:
+    wanted = _digests(scene)
+    looks = scene.engine.ledger.looks
+    return next((one.final for one in looks if (one.ensemble, one.setting) == wanted), None)
+
+
+def n_looks(scene: Scene) -> int:
+    return scene.engine.ledger.n_looks(*_table(scene))
+
+
+def _table(scene: Scene) -> tuple[str, str, str]:
+    spec, task = scene.spec, scene.data.task
+    name = Path(spec.file or "").name if spec.data == FILE else spec.data
+    return name, scene.engine.tables.contents(spec), "" if task is None else str(task.y.name)
+
+
+def _digests(scene: Scene) -> tuple[str, str]:
+    """Of the ensemble, with the columns that it is given; and of all else."""
+    texts = (
+        repr((code_of(scene.delivered, set()), scene.data.X.columns.tolist())),
+        repr((_table(scene)[1:], replace(scene.source, file=None, target=None, repeats=1))),
+    )
+    ensemble, setting = (sha256(text.encode()).hexdigest()[:16] for text in texts)
+    return ensemble, setting
+
+
+def _n_used(scene: Scene) -> int:
+    """How many of the test rows an earlier split has cross-validated, for the same target."""
+    tables, data, (_, contents, target) = scene.engine.tables, scene.data, _table(scene)
+    tested = data.ids.index[data.test]
+    used = np.zeros(len(tested), bool)
+    for split in scene.engine.ledger.splits:
+        if split.contents == contents:
+            with suppress(ValueError):  # another table from Python may lack those columns
+                then = tables.data(replace(scene.source, **split.settings))
+                if then.task is None or str(then.task.y.name) == target:
+                    used |= tested.isin(then.ids.index[then.working])
+    return int(used.sum())

@@ -1,0 +1,64 @@
+"""One fold's fitted model, for the views that look inside it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from ensemble_workbench.core.members import Members
+from ensemble_workbench.core.outputs import Outputs
+from ensemble_workbench.core.run import Run
+from ensemble_workbench.core.sample import Sample
+from ensemble_workbench.data.rows import Rows
+from ensemble_workbench.kernels.jit import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """The model, with its training rows and the rows that it has not seen."""
+
+    model: Any
+    sample: Sample
+    rows: Rows
+    truth: Array
+    trained: Array  # the positions in `Data` of the sample's rows
+    unseen: Array  # and of `rows`
+    fold: str  # such as "Fold 1 of 5"
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows.table)
+
+    @cached_property
+    def members(self) -> Members:
+        """All that the pool made, before any was dropped."""
+        pool, run = self.model.used_pool(), Run.of(self.model.random_state)
+        sample = pool.prepare(self.sample)
+        return (
+            pool.fit_held_out(sample, run)[0]
+            if self.model.needs_held_out()
+            else pool.fit(sample, run)
+        )
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        return self.members.outputs(self.rows)
+
+    @cached_property
+    def hits(self) -> Array:
+        """Rows by members."""
+        return self.outputs.classes[self.outputs.votes] == self.truth[:, None]
+
+    @cached_property
+    def proba(self) -> Array:
+        return self.model.proba_of(self.rows)
+
+    @cached_property
+    def said(self) -> Array:
+        return self.model.classes_[self.proba.argmax(axis=1)]
+
+    @property
+    def note(self) -> str:
+        sizes = f"trained on {len(self.sample):,} rows, shown on {len(self.rows):,} others"
+        return f"{self.fold}: {sizes}."

@@ -1,0 +1,80 @@
+"""Apply the ensemble to another file, and check that file first."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from ensemble_workbench.data.messages import counted
+
+from ..controls.fields import Field, action, heading
+from ..controls.wording import in_screen_words
+from ..draw import kinds
+from ..draw.canvas import Block
+from ..draw.colours import GREY, class_colours
+from ..draw.tables import Card, paragraphs, table
+from ..model.exports import new_predictions, predict_new_file
+from ..model.scene import Scene
+from .reading import file_field, reading_fields, sheet_field
+
+TITLE = "Predict"
+HINT = (
+    "The ensemble is trained on all rows of your table, and answers for each row of the new file."
+)
+NEEDS_NO_SCORE = True
+MOST_CLASSES, MOST_ROWS = 30, 50
+NO_ANSWER = "no answer"
+
+
+def fields(scene: Scene) -> Iterator[Field]:
+    spec = scene.spec
+    yield heading("New rows", "A file with the same columns. It needs no target.")
+    send = lambda _, path: {"new_file": path, "new_reading": {}}  # noqa: E731
+    yield file_field("New file", spec.new_file, send)
+    if not spec.new_file:
+        return
+    yield from sheet_field(spec, "new_reading", spec.new_file)
+    yield Field(
+        "text",
+        "Also copy",
+        ", ".join(spec.include),
+        lambda _, text: {"include": [name.strip() for name in text.split(",") if name.strip()]},
+        help="Columns to write beside the predictions, after the line number and the id",
+        hint="columns, with commas",
+    )
+    name = f"{Path(spec.new_file).name.partition('.')[0]}-predictions.csv"
+    yield action("Download the predictions", ["export", "new-predictions", name], name)
+    yield from reading_fields(spec, "new_reading", spec.new_file, "As in training")
+
+
+def blocks(scene: Scene) -> list[Block]:
+    spec, classes = scene.spec, scene.data.classes
+    if not spec.new_file:
+        return [Card("No file yet", paragraphs(["Choose or upload one on the left."]), wide=True)]
+    said = predict_new_file(scene)
+    answers, name = said.answers["prediction"], Path(spec.new_file).name
+    facts = [f"{counted(len(answers), 'row')} of {name}, each with its line number"]
+    facts += [f" and {' and '.join(map(str, said.ids))}"] * (not said.ids.empty) + ["."]
+    if spec.abstain:
+        facts += [f" {answers.isna().sum():,} are under the threshold of {spec.threshold:g}."]
+    doubts = paragraphs(map(in_screen_words, said.notes), "ew-warning")
+    checks = doubts or paragraphs(["The file passed every check."], "quiet")
+
+    counts = answers.value_counts().reindex(classes, fill_value=0)[:MOST_CLASSES]
+    colours = class_colours(counts.index, classes)
+    if spec.abstain:
+        counts, colours = (
+            pd.concat([counts, pd.Series({NO_ANSWER: answers.isna().sum()})]),
+            [*colours, GREY],
+        )
+    lines = new_predictions(said)[:MOST_ROWS]
+    lines = lines.set_index(lines.columns[0]).rename_axis("Line")
+    return [
+        Card("What was read", paragraphs(["".join(facts)]) + checks, wide=True),
+        kinds.counts(counts, "Rows", "The answers", colours),
+        Card(
+            "The first predictions" if len(answers) > MOST_ROWS else "The predictions",
+            table(lines, form=".3f", style="tight"),
+            wide=True,
+        ),
+    ]
