@@ -1,6 +1,8 @@
 import json
 import os
 import pickle
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -8,22 +10,39 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
+from scipy import stats
 from sklearn import ensemble
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
+from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+from sklearn.metrics import fbeta_score, make_scorer
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    RandomizedSearchCV,
+    TimeSeriesSplit,
+    TunedThresholdClassifierCV,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    SplineTransformer,
+    StandardScaler,
+)
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import ensemble_workbench as ew
-from ensemble_workbench.study import saving
+from ensemble_workbench.study import saving, trust
 from tests.helpers import blobs, messy
 
 SAVED = Path(__file__).with_name("saved")
@@ -191,12 +210,152 @@ def test_what_is_not_a_whole_model_is_refused(path, spoil):
         ew.load(path)
 
 
-def test_a_tree_that_points_outside_itself_is_refused(tmp_path):
-    model = ew.make("bagging", n_members=1).fit(*blobs())
-    model.members_[0].tree_.left[0] = 10**6
-    ew.save(model, tmp_path / "m")
+def test_any_damage_to_the_archives_directory_is_named_or_harmless(path):
+    data, X = path.read_bytes(), blobs()[0][:3]
+    expected, refused = ew.load(path).predict_proba(X), 0
+    # The last two entries of the directory, and the record that ends it.
+    for at in range(data.rindex(b"schema.json") - 46, len(data)):
+        path.write_bytes(data[:at] + bytes([data[at] ^ 0xA5]) + data[at + 1 :])
+        try:
+            model = ew.load(path)
+        except ValueError as error:
+            refused += 1
+            assert "damaged" in str(error)  # noqa: PT017
+        else:
+            np.testing.assert_array_equal(model.predict_proba(X), expected)
+    assert refused > 50
+
+
+@pytest.mark.parametrize("header", ["[]", "{}", '{"format": "2"}', '{"format": 1, "versions": {}}'])
+def test_a_damaged_header_is_named(path, header):
+    rewrite(path, saving.HEADER, lambda _: header)
     with pytest.raises(ValueError, match="damaged"):
+        ew.load(path)
+
+
+def spoil_ours(tree):
+    tree.tree_.left[0] = 10**6
+
+
+def spoil_theirs(tree):
+    tree.tree_.feature[0] = 10**6
+
+
+@pytest.mark.parametrize(
+    ("tree", "spoil"),
+    [
+        (ew.learners.Tree(), spoil_ours),
+        (ew.make("bagging", n_members=1), lambda model: spoil_ours(model.members_[0])),
+        (DecisionTreeClassifier(), spoil_theirs),
+        (DecisionTreeClassifier(), lambda tree: tree.tree_.children_left.put(0, 0)),
+        (
+            ensemble.GradientBoostingClassifier(n_estimators=1),
+            lambda model: spoil_theirs(model.estimators_[0, 1]),
+        ),
+        (
+            ensemble.HistGradientBoostingClassifier(max_iter=1),
+            lambda model: model._predictors[0][0].nodes["left"].put(0, 999),
+        ),
+    ],
+    ids=["ours", "a pool", "theirs", "a loop", "boosted", "histogram"],
+)
+@pytest.mark.parametrize("place", ["alone", "in a pipeline", "in a search"])
+def test_a_tree_that_points_outside_itself_is_refused(tmp_path, tree, spoil, place):
+    model = clone(tree) if place == "alone" else make_pipeline(StandardScaler(), clone(tree))
+    model = (GridSearchCV(model, {}, cv=2) if place == "in a search" else model).fit(*blobs())
+    ew.save(model, tmp_path / "m")
+    ew.load(tmp_path / "m")
+    spoil(model if place == "alone" else getattr(model, "best_estimator_", model)[-1])
+    ew.save(model, tmp_path / "m")
+    with pytest.raises(ValueError, match="damaged: a tree points outside"):
         ew.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "trusted"),
+    [
+        ("sklearn.model_selection._split", "ABCMeta", []),
+        ("sklearn.model_selection._split", "Iterable", []),
+        ("lightgbm.sklearn", "Path", ["lightgbm"]),
+    ],
+)
+def test_what_a_trusted_module_merely_imports_is_refused(path, module, name, trusted):
+    assert hasattr(import_module(module), name)
+    rewrite(path, "schema.json", lambda text: text.replace('"GaussianNB"', f'"{name}"'))
+    rewrite(path, "schema.json", lambda text: text.replace("sklearn.naive_bayes", module))
+    with pytest.raises(ValueError, match=f"not known to be safe.*{name}"):
+        ew.load(path, trusted=trusted)
+
+
+def test_each_known_name_is_defined_where_it_is_listed():
+    for module, names in trust.KNOWN.items():
+        for name in names.split():
+            with suppress(ImportError, AttributeError):  # it belongs to another version
+                home = getattr(import_module(module), name).__module__
+                assert home.split(".")[0] in (module.split(".")[0], "_loss"), name
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "member",
+    [
+        *(
+            GridSearchCV(GaussianNB(), {"var_smoothing": np.logspace(-2, 0, 2)}, cv=2, scoring=name)
+            for name in ("accuracy", "f1_macro", "roc_auc", "neg_log_loss", "average_precision")
+        ),
+        GridSearchCV(
+            SVC(), {"degree": range(2)}, scoring=["recall", "f1"], refit="f1", cv=KFold(2)
+        ),
+        RandomizedSearchCV(
+            SVC(), {"C": stats.loguniform(1, 9), "degree": stats.randint(1, 3)}, n_iter=2, cv=2
+        ),
+        TunedThresholdClassifierCV(GaussianNB(), cv=2, store_cv_results=True),
+        TunedThresholdClassifierCV(GaussianNB(), scoring=make_scorer(fbeta_score, beta=2), cv=2),
+        GaussianProcessClassifier(optimizer=None),
+        make_pipeline(SplineTransformer(), LogisticRegression()),
+    ],
+    ids=lambda member: type(member).__name__,
+)
+def test_searches_and_thresholds_need_no_trust(member, tmp_path):
+    X, y = blobs(spread=2)
+    model = ew.make("sum-rule", pool=[member]).fit(X, y == 0)
+    ew.save(model, tmp_path / "m")
+    loaded = ew.load(tmp_path / "m")
+    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert loaded.fit(X, y == 1).score(X, y == 1) > 0.7
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: make_pipeline(StandardScaler(), model),
+        lambda model: GridSearchCV(
+            model, {"pool": [model.pool, ew.pools.RandomForest(n_members=2)]}, cv=2
+        ),
+        lambda model: CalibratedClassifierCV(model, cv=2),
+        lambda model: TunedThresholdClassifierCV(model, cv=2),
+        lambda model: ensemble.VotingClassifier([("ours", model)], voting="soft"),
+        lambda model: FrozenEstimator(model.fit(blobs()[0], blobs()[1] == 0)),
+    ],
+)
+def test_ours_inside_scikit_learns_are_stored_as_records_too(wrap, tmp_path):
+    X, y = blobs(spread=2)
+    model = wrap(ew.make("bagging", n_members=3)).fit(X, y == 0)
+    before = model.predict_proba(X)
+    ew.save(model, tmp_path / "m")
+    with ZipFile(tmp_path / "m") as archive:
+        assert "ensemble_workbench" not in archive.read("schema.json").decode()
+    for one in (model, ew.load(tmp_path / "m")):
+        np.testing.assert_array_equal(one.predict_proba(X), before)
+
+
+def test_class_weights_on_booleans_come_back_from_inside_a_search(tmp_path):
+    X, y = blobs()
+    weights = {True: 3, False: 1}
+    ew.save(GridSearchCV(SVC(), {"class_weight": [weights]}).fit(X, y == 0), tmp_path / "m")
+    loaded = ew.load(tmp_path / "m")
+    assert loaded.best_estimator_.class_weight == loaded.best_params_["class_weight"] == weights
+    assert loaded.cv_results_["param_class_weight"][0] == weights
 
 
 def test_a_newer_format_names_the_release_to_install(path):

@@ -1,8 +1,15 @@
 """Our objects as plain lists and dicts, under names that do not depend on where the code lives."""
 
+from collections.abc import Collection
+from copy import copy
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
+
+import numpy as np
+from scipy import stats
+from sklearn.base import BaseEstimator
+from sklearn.utils import Bunch
 
 from .. import combiners, learners, pools, selectors
 from ..core.adapter import Adapter
@@ -10,7 +17,6 @@ from ..core.classifier import Constant
 from ..core.front import ForestLeaves, Front, LeafShares
 from ..core.guest import Guest
 from ..core.members import Members
-from ..core.nesting import named
 from ..data.columns import Column
 from ..data.scale import Scale
 from ..data.schema import Schema
@@ -48,21 +54,35 @@ def to_plain(model: Any) -> list[Any]:
     def pack(value: Any) -> Any:
         if type(value) in (list, tuple):
             return {type(value).__name__: [pack(item) for item in value]}
-        if type(value) is dict:  # skops takes few kinds of key, and confuses True with False
-            return {"dict": [[pack(key), pack(item)] for key, item in value.items()]}
-        if type(value) not in names and not _is_estimator(value):
+        if type(value) in (
+            dict,
+            Bunch,
+        ):  # skops takes few kinds of key, and confuses True and False
+            pairs = [[pack(key), pack(item)] for key, item in value.items()]
+            return {type(value).__name__.lower(): pairs}
+        if _is_distribution(value):  # of a randomised search; it refers to itself
+            return {"distribution": [value.dist.name, pack(value.args), pack(value.kwds)]}
+        if _is_column_of_objects(value):  # of a search's results
+            return {"masked": [pack(value.data.tolist()), np.ma.getmaskarray(value)]}
+        if type(value) not in names and not _is_estimator(value) and not _is_open(value):
             return value
         if id(value) not in seen:
             if type(value) in names:
                 state = {key: pack(item) for key, item in _state(value).items()}
                 records.append({"class": names[type(value)], "state": state})
             else:
-                by_label = {
-                    k: v for k, v in named(value, "class_weight").items() if isinstance(v, dict)
-                }
-                records.append({"estimator": value, "class_weights": pack(by_label)})
+                records.append(foreign(value))
             seen[id(value)] = len(records) - 1
         return {"record": seen[id(value)]}
+
+    def foreign(estimator: Any) -> dict[str, Any]:
+        """It goes to skops as it is, less the attributes that we must store ourselves."""
+        state = vars(estimator) if _is_open(estimator) else {}
+        ours = {key: item for key, item in state.items() if _needs_packing(item, names)}
+        if ours:
+            estimator = copy(estimator)
+            vars(estimator).update(dict.fromkeys(ours))
+        return {"estimator": estimator, "attributes": pack(ours)}
 
     pack(model)
     return records
@@ -77,19 +97,64 @@ def from_plain(records: list[Any]) -> Any:
         ((kind, content),) = value.items()
         if kind == "record":
             return built[content]
-        if kind == "dict":
-            return {unpack(key): unpack(item) for key, item in content}
+        if kind in ("dict", "bunch"):
+            items = {unpack(key): unpack(item) for key, item in content}
+            return items if kind == "dict" else Bunch(**items)
+        if kind == "distribution":
+            return _distribution(*map(unpack, content))
+        if kind == "masked":
+            return np.ma.array(np.fromiter(unpack(content[0]), object), mask=content[1])
         return {"list": list, "tuple": tuple}[kind](map(unpack, content))
 
     for record in records:
         if "estimator" in record:
-            if by_label := unpack(record["class_weights"]):
+            if attributes := unpack(record.get("attributes")):
+                vars(record["estimator"]).update(attributes)
+            if by_label := unpack(record.get("class_weights")):  # format 1
                 record["estimator"].set_params(**by_label)
             built.append(record["estimator"])
         else:
             state = {key: unpack(item) for key, item in record["state"].items()}
             built.append(_build(stored_classes()[record["class"]], state))
     return built[-1]
+
+
+def _needs_packing(value: Any, ours: Collection[type]) -> bool:
+    """Whether it holds an object of ours, or something that skops would lose."""
+    if type(value) in ours or _is_distribution(value):
+        return True
+    if type(value) in (dict, Bunch):
+        if any(isinstance(key, bool | np.bool_ | tuple) for key in value):
+            return True
+        value = list(value.values())
+    elif _is_open(value):
+        value = list(vars(value).values())
+    elif _is_column_of_objects(value):
+        value = value.data.tolist()
+    return type(value) in (list, tuple) and any(_needs_packing(item, ours) for item in value)
+
+
+def _is_open(value: Any) -> bool:
+    """Whether it is a scikit-learn object whose attributes are all of its state."""
+    holders = "_CalibratedClassifier", "_PassthroughScorer"
+    return isinstance(value, BaseEstimator) or type(value).__name__ in holders
+
+
+def _is_column_of_objects(value: Any) -> bool:
+    return isinstance(value, np.ma.MaskedArray) and value.dtype == object and value.ndim == 1
+
+
+def _is_distribution(value: Any) -> bool:
+    if not isinstance(value, stats.distributions.rv_frozen):
+        return False
+    return type(getattr(stats, value.dist.name, None)) is type(value.dist)
+
+
+def _distribution(name: str, args: Any, keywords: Any) -> Any:
+    family = getattr(stats, name)
+    if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+        raise ValueError(f"{name!r} is no distribution")
+    return family(*args, **keywords)
 
 
 def _is_estimator(value: Any) -> bool:
@@ -113,6 +178,4 @@ def _build(cls: Any, state: dict[str, Any]) -> Any:
         return cls(**state)
     part = cls()  # so a parameter added since the file was written takes its default
     vars(part).update(state)
-    if "tree_" in state and not part.tree_.is_sound(len(part.schema_.origin), len(part.classes_)):
-        raise ValueError("a tree points outside itself")
     return part

@@ -6,46 +6,29 @@ version, the recipe and the versions of the libraries.
 
 import json
 import platform
-import re
+import sys
 import warnings
-import zlib
 from collections.abc import Sequence
 from importlib.metadata import version
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.limits import require_memory
 from .files import write_atomically
-from .plain import from_plain, stored_classes, to_plain
+from .plain import from_plain, to_plain
+from .soundness import check_trees
+from .trust import is_trusted
 
 FORMAT = 2
 HEADER = "ensemble-workbench.json"
+LONGEST_HEADER = 1 << 24  # bytes; it is read before the size of the rest is checked
 LIBRARIES = ("ensemble-workbench", "scikit-learn", "numpy", "pandas", "skops")
-# What scikit-learn's own estimators keep their state in. skops lists these as unreviewed.
-HOLDERS = re.compile(
-    r"""sklearn\.(
-        tree\._tree\.Tree
-      | ensemble\._hist_gradient_boosting\.predictor\.TreePredictor
-      | calibration\._(CalibratedClassifier|SigmoidCalibration|TemperatureScaling)
-      | metrics\._dist_metrics\.[A-Z]\w+ | neighbors\._(kd|ball)_tree\.[A-Z]\w+
-      | neural_network\._stochastic_optimizers\.(Adam|SGD)Optimizer
-      | compose\._column_transformer\.make_column_selector
-      | model_selection\._split\.([A-Z]\w+|_CVIterableWrapper)
-      | metrics\._scorer\._(Passthrough)?Scorer
-      | feature_selection\._univariate_selection\.(f_classif|chi2)
-      | feature_selection\._mutual_info\.mutual_info_classif | utils\.validation\.check_array
-      | utils\._bunch\.Bunch | _loss\.\w+\.[A-Z]\w+
-    ) | numpy\.(dtype|number|integer|floating) | builtins\.object | functools\.partial
-      | pandas\.(_libs\.interval\.)?Interval | scipy\.sparse\._cs[rc]\.cs[rc]_(matrix|array)
-      | collections\.OrderedDict""",
-    re.VERBOSE,
-)
 
 
 def save(model: Any, path: str | PathLike[str]) -> None:
@@ -94,8 +77,8 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     except Exception as error:
         raise ValueError(f"{path.name} is damaged: {error}") from error
     written, installed = header["versions"]["scikit-learn"], version("scikit-learn")
-    if refused := [name for name in unknown if not _allowed(name, trusted)]:
-        if written != installed and all(name.startswith("sklearn.") for name in refused):
+    if refused := [name for name in unknown if not is_trusted(name, trusted)]:
+        if written != installed and all(map(_is_gone, refused)):
             raise ValueError(_unreadable(path.name, written, installed, LookupError(*refused)))
         raise ValueError(
             f"{path.name} holds types that are not known to be safe: {refused}. If you trust where "
@@ -113,6 +96,10 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
         raise ValueError(_unreadable(path.name, written, installed, error)) from error
     except Exception as error:
         raise ValueError(_unreadable(path.name, written, installed, error)) from error
+    try:
+        check_trees(model)
+    except Exception as error:
+        raise ValueError(f"{path.name} is damaged: {error}") from error
     if any(one.category is InconsistentVersionWarning for one in heard):
         warnings.warn(
             f"{path.name} has members fitted by scikit-learn {written}, and this is {installed}. "
@@ -124,32 +111,38 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
 
 def _header(data: bytes, name: str) -> Any:
     try:
-        with ZipFile(BytesIO(data)) as archive:
-            require_memory(2 * sum(e.file_size for e in archive.infolist()), f"Loading {name}", "")
-            header = json.loads(archive.read(HEADER))
-            damaged = archive.testzip()
-    except (BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
+        archive = ZipFile(BytesIO(data))
+        with archive.open(HEADER) as entry:
+            header = json.loads(entry.read(LONGEST_HEADER))
+        newer, versions = header["format"] > FORMAT, header["versions"]
+        writer = versions["ensemble-workbench" if newer else "scikit-learn"]
+    except Exception as error:  # a damaged directory raises anything from EOFError to OSError
         raise ValueError(
-            f"{name} is not a model saved by Ensemble Workbench, or is cut short."
+            f"{name} is not a model saved by Ensemble Workbench, or is damaged or cut short."
         ) from error
-    if damaged:
-        raise ValueError(f"{name} is damaged.")
-    if header["format"] > FORMAT:
+    if newer:
         raise ValueError(
             f"{name} has format {header['format']}, and this version reads up to {FORMAT}. Install "
-            f"ensemble-workbench {header['versions']['ensemble-workbench']} or later."
+            f"ensemble-workbench {writer} or later."
         )
+    size = sum(entry.file_size for entry in archive.infolist())
+    require_memory(
+        2 * size, f"Loading {name}", "If the model is not that large, the file is damaged."
+    )
+    try:
+        damaged = archive.testzip()
+    except Exception as error:
+        raise ValueError(f"{name} is damaged.") from error
+    if damaged:
+        raise ValueError(f"{name} is damaged.")
     return header
 
 
-def _allowed(name: str, trusted: Sequence[str | type]) -> bool:
-    ours = (f"{cls.__module__}.{cls.__name__}" for cls in stored_classes().values())
-    if HOLDERS.fullmatch(name) or name in ours:
-        return True
-    listed = [trusted] if isinstance(trusted, str) else trusted
-    # An estimator's state holds other classes of its package, so a class stands for the package.
-    names = [one if isinstance(one, str) else one.__module__.split(".")[0] for one in listed]
-    return any(name == one or name.startswith(f"{one}.") for one in names)
+def _is_gone(name: str) -> bool:
+    """Whether it is a name of scikit-learn's that the installed version does not have."""
+    module, _, attribute = name.rpartition(".")
+    # skops has imported every module that holds an estimator, and the file must import no other.
+    return name.startswith("sklearn.") and not hasattr(sys.modules.get(module), attribute)
 
 
 def _unreadable(name: str, written: str, installed: str, error: Exception) -> str:
