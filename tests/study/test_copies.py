@@ -71,6 +71,13 @@ class TestTheRule:
         shops = rng.normal(size=(50, 6))[rng.integers(50, size=1000)]
         assert count_copies(find_copies(shops, rng.integers(2, size=1000))) == 0
 
+    def test_nor_are_rows_that_crowd_at_typical_values_and_differ_in_their_labels(self):
+        rng = np.random.default_rng(0)
+        typical = rng.integers(30, size=(300, 3)).repeat(3, axis=0)
+        people = np.c_[typical, rng.integers(2, size=900)]
+        people[2::3, 0] += 1
+        assert count_copies(find_copies(people, rng.random(900) < 0.2)) == 0
+
     def test_an_oversampled_class(self):
         X, _, _ = coin_flips(repeated=0)
         rows = np.r_[np.arange(200), np.tile(np.arange(10), 18)]

@@ -21,7 +21,7 @@ FEW = 20  # so few distinct values, or distinct rows, are the levels of a catego
 EXCESS = 2  # copies outnumber the repeats that chance explains by this factor
 LEVEL = 0.01  # of the Poisson test of that excess
 RARITIES = (1, 0.1, 0.01, 0.001)  # limits on a row's expected number of equals, tried in turn
-TRUSTED_MISSES = 5  # a smaller count of near misses may be low by chance
+TRUSTED_COUNT = 5  # a smaller count is mostly noise
 PASTED_ROWS = 100  # with fewer distinct rows, equal counts may be a balanced design
 FREE_TEXT = 30  # characters, on average
 
@@ -78,11 +78,11 @@ def originals(table: Table, y: Array) -> Array | None:
     if not FEW < len(distinct) < len(cells):
         return None
     first, counts = _first_of_each(pattern), np.bincount(pattern)
-    mixed = np.bincount(pattern, y != y[first][pattern]) > 0
+    dissent = np.bincount(pattern, y != y[first][pattern]) / (counts - 1).clip(1)
     copied = np.zeros(len(counts), bool)
-    if 2 * counts[mixed].sum() <= counts[counts > 1].sum():
+    if 2 * counts[dissent > 0].sum() <= counts[counts > 1].sum():
         variables = _variables(cells[first], is_free_text)
-        copied = _beyond_chance(counts, _expected_equals(variables, counts))
+        copied = _copied(variables, counts, y[first], dissent)
     labelled = pd.factorize(pattern * (int(y.max()) + 1) + y)[0]
     found = np.where(copied[pattern], first[pattern], _pasted(labelled))
     return found if count_copies(found) else None
@@ -171,34 +171,52 @@ def _occupancy(values: Array) -> float:
     return float(steps.min() / np.median(steps)) if len(steps) >= FEW else 1.0
 
 
-def _expected_equals(variables: list[Variable], counts: Array) -> Array:
+def _copied(variables: list[Variable], counts: Array, label: Array, dissent: Array) -> Array:
+    """Marks the repeated rows among the widest set of rare rows that repeat far too often.
+
+    Each distinct row has the `label` of its first occurrence, and `dissent` is the share of its
+    other occurrences that have another.
+    """
+    near_misses = _near_misses(variables, counts, np.zeros_like(label))
+    expected = _expected_equals(variables, counts, near_misses)
+    rate = expected.clip(1e-12, 50)
+    repeats_by_chance = 1 - rate / np.expm1(rate)  # of a Poisson count, given that it is not 0
+    agreeing = _near_misses(variables, counts, label) if dissent.any() else near_misses
+    near_dissent = 1 - agreeing / near_misses.clip(1)
+    for limit in RARITIES:
+        rare = expected < limit
+        copied = rare & (counts > 1)
+        found, by_chance = int(copied.sum()), repeats_by_chance[rare].sum()
+        # Copies share their label. Rows equal by chance differ in it as often as near misses do.
+        crowded = copied & (near_misses > 0)
+        if (usual := near_dissent[crowded].sum()) >= TRUSTED_COUNT:
+            by_chance = max(by_chance, crowded.sum() * dissent[crowded].sum() / usual)
+        if found > EXCESS * by_chance and pdtrc(found - 1, by_chance) < LEVEL:
+            return copied
+    return np.zeros(len(counts), bool)
+
+
+def _near_misses(variables: list[Variable], counts: Array, part: Array) -> Array:
+    """For each distinct row, the rows of the same `part` that differ from it in one variable."""
+    # With random multipliers, taking one variable out of a row's hash is a subtraction.
+    factors = np.random.default_rng(0).integers(2**64, size=len(variables), dtype=np.uint64) | 1
+    hashes, found = part.astype(np.uint64), np.zeros(len(counts))
+    for variable, factor in zip(variables, factors, strict=True):
+        hashes += variable.codes.astype(np.uint64) * factor
+    for variable, factor in zip(variables, factors, strict=True):
+        rest = pd.factorize(hashes - variable.codes.astype(np.uint64) * factor)[0]
+        found += np.bincount(rest, counts)[rest] - counts
+    return found
+
+
+def _expected_equals(variables: list[Variable], counts: Array, near_misses: Array) -> Array:
     """For each distinct row, how many rows should equal it by chance.
 
     For each equal row, chance gives (1 - p) / p near misses in a variable where the row's value
     has probability p. Pooling the variables gives the Poisson estimate.
     """
-    # With random multipliers, taking one variable out of a row's hash is a subtraction.
-    factors = np.random.default_rng(0).integers(2**64, size=len(variables), dtype=np.uint64) | 1
-    hashes = np.zeros(len(counts), np.uint64)
-    for variable, factor in zip(variables, factors, strict=True):
-        hashes += variable.codes.astype(np.uint64) * factor
-    near_misses, odds = np.zeros((2, len(counts)))
-    for (codes, _, occupancy), factor in zip(variables, factors, strict=True):
-        rest = pd.factorize(hashes - codes.astype(np.uint64) * factor)[0]
-        near_misses += np.bincount(rest, counts)[rest] - counts
+    odds = np.zeros(len(counts))
+    for codes, _, occupancy in variables:
         odds += counts.sum() / (np.bincount(codes, counts)[codes] * occupancy) - 1
     # Where near misses are common, a row that happens to have none is not thereby unique.
-    return np.maximum(near_misses, min(near_misses.mean(), TRUSTED_MISSES)) / odds
-
-
-def _beyond_chance(counts: Array, expected: Array) -> Array:
-    """Marks the repeated rows among the widest set of rare rows that repeat far too often."""
-    rate = expected.clip(1e-12, 50)
-    repeats_by_chance = 1 - rate / np.expm1(rate)  # of a Poisson count, given that it is not 0
-    for limit in RARITIES:
-        rare = expected < limit
-        copied = rare & (counts > 1)
-        found, by_chance = int(copied.sum()), repeats_by_chance[rare].sum()
-        if found > EXCESS * by_chance and pdtrc(found - 1, by_chance) < LEVEL:
-            return copied
-    return np.zeros(len(counts), bool)
+    return np.maximum(near_misses, min(near_misses.mean(), TRUSTED_COUNT)) / odds
