@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import ensemble
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -86,7 +87,15 @@ def test_a_member_that_we_fit_meets_a_new_category_as_it_does_alone():
     assert_same(inside(linear(), table(X, None), y), table(NEW, "Riga"), alone)
 
 
-@pytest.mark.parametrize("make", [catboost, lambda: make_pipeline("passthrough", GaussianNB())])
+@pytest.mark.parametrize(
+    "make",
+    [
+        catboost,
+        lambda: make_pipeline(catboost()),
+        lambda: CalibratedClassifierCV(catboost(), cv=2),
+        lambda: make_pipeline("passthrough", GaussianNB()),
+    ],
+)
 def test_columns_are_matched_by_names_that_it_keeps_elsewhere(make):
     alone = make().fit(X[["plan", "spend"]], y)
     model = inside(Prefit([alone]), X[["spend", "plan"]], y)

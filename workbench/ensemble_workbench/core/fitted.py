@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import ensemble
+from sklearn.pipeline import Pipeline
 
 from ..data.labels import as_labels, number_labels
 from ..data.schema import Schema
@@ -14,7 +15,7 @@ from .adapter import Adapter, Cast, Form
 from .boosters import family, fitted_casts
 from .front import ForestLeaves, Front, LeafShares
 from .guest import Guest, find
-from .nesting import last_step, reached, transformers
+from .nesting import fitted_inside, last_step, steps, transformers
 from .sample import Sample
 
 # These fit their members on class numbers and on bare arrays, whatever the user passed.
@@ -51,11 +52,11 @@ class Fitted:
     def unpack(self) -> list["Fitted"]:
         """The members of a fitted ensemble, which may end a pipeline or have won a search."""
         whole = outer = self.estimator
-        steps: list[Any] = []
+        before: list[Any] = []
         while (inner := getattr(whole, "best_estimator_", last_step(whole))) is not whole:
-            whole, steps = inner, steps + transformers(whole)
+            whole, before = inner, before + transformers(whole)
         if hasattr(whole, "members_"):
-            front = Front(tuple(steps), as_array=False) if steps else None
+            front = Front(tuple(before), as_array=False) if before else None
             members = [Fitted.of(member) for member in whole.members_]
             return [replace(one, parent=outer, front=front) if front else one for one in members]
         if not isinstance(
@@ -66,11 +67,11 @@ class Fitted:
         estimators = whole.estimators_
         features = getattr(whole, "estimators_features_", [None] * len(estimators))
         if getattr(whole, "is_categorical_", None) is not None:
-            steps.append(ForestLeaves(whole))
+            before.append(ForestLeaves(whole))
             estimators = [LeafShares(tree.tree_.value[:, 0]) for tree in estimators]
             features = np.arange(len(estimators))[:, None]
         as_array = not isinstance(whole, ensemble.VotingClassifier)
-        front = Front(tuple(steps), as_array) if steps else None
+        front = Front(tuple(before), as_array) if before else None
         parent = outer if as_array or front else None
         members = []
         for member, columns in zip(estimators, features, strict=True):
@@ -128,7 +129,7 @@ def _are_codes(labels: Array) -> bool:
 
 def _for_booster(estimator: Any, adapter: Adapter) -> Adapter:
     """A booster takes missing values, but only in the types that it was fitted with."""
-    booster, schema = getattr(estimator, "best_estimator_", estimator), adapter.schema
+    booster, schema = fitted_inside(estimator), adapter.schema
     if family(booster) is None or adapter.form != "table" or schema.names is None:
         return adapter
     casts: dict[int, Cast] = {
@@ -142,8 +143,10 @@ def _fitted_names(estimator: Any) -> list[Any]:
     """The names of the columns that it was fitted on; none if that was an array."""
     if hasattr(estimator, "feature_names_in_"):
         return list(estimator.feature_names_in_)
-    # A pipeline has only its first step's, and none if that is "passthrough".
-    first = next(reached(getattr(estimator, "best_estimator_", estimator), lambda _: False))[1]
+    # A wrapper has only those that the estimator inside it shows under this name.
+    first = fitted_inside(estimator)
+    if isinstance(first, Pipeline):
+        return _fitted_names(steps(first)[0][1])
     if family(first) == "catboost":
         names = list(first.feature_names_ or ())
         return [] if names == [str(at) for at in range(len(names))] else names

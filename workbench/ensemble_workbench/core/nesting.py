@@ -5,6 +5,7 @@ from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
@@ -44,6 +45,18 @@ def transformers(estimator: Any) -> list[Any]:
     return before + transformers(estimator[-1])
 
 
+def fitted_inside(estimator: Any) -> Any:
+    """The estimator that a fitted search, threshold or calibration hands the table to."""
+    if isinstance(estimator, CalibratedClassifierCV):
+        return fitted_inside(estimator.calibrated_classifiers_[0].estimator)
+    if isinstance(estimator, FrozenEstimator):
+        return fitted_inside(estimator.estimator)
+    if _tunes(estimator):
+        inner = getattr(estimator, "best_estimator_", getattr(estimator, "estimator_", None))
+        return fitted_inside(estimator.estimator if inner is None else inner)
+    return estimator
+
+
 def is_sampler(step: Any) -> bool:
     """Whether it is a step that adds or drops rows while fitting, as imbalanced-learn's do."""
     return hasattr(step, "fit_resample") and not isinstance(step, Pipeline)
@@ -75,9 +88,12 @@ def reached(
         yield prefix, estimator
 
 
+def _tunes(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith("sklearn.model_selection.")
+
+
 def _passes_table_on(estimator: Any) -> bool:
-    tunes = type(estimator).__module__.startswith("sklearn.model_selection.")
-    wraps = tunes or isinstance(estimator, CalibratedClassifierCV | OneVsRestClassifier)
+    wraps = _tunes(estimator) or isinstance(estimator, CalibratedClassifierCV | OneVsRestClassifier)
     # A search among other steps or estimators may not use the one that stands there now.
     return wraps and estimator.estimator is not None and not _searched(estimator)
 
