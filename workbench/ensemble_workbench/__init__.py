@@ -7,8 +7,11 @@ from .analysis import diversity
 from .catalogue import catalog, make
 from .core.outputs import HeldOut, Outputs
 from .data.bundled import list_datasets, load_dataset
+from .data.copies import find_copies
 from .data.read import read_table
+from .data.remembered import check_rows, describe
 from .data.task import prepare
+from .data.unfamiliar import UnfamiliarRowsWarning
 from .ensemble import Ensemble
 from .study.compare import compare, compare_tables, sweep
 from .study.folds import set_aside
@@ -19,14 +22,18 @@ __all__ = [
     "Ensemble",
     "HeldOut",
     "Outputs",
+    "UnfamiliarRowsWarning",
     "analysis",
     "base",
     "catalog",
+    "check_rows",
     "combiners",
     "compare",
     "compare_tables",
+    "describe",
     "diversity",
     "experiments",
+    "find_copies",
     "learners",
     "list_datasets",
     "load",

@@ -1,12 +1,14 @@
 """Options that several commands share."""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..data.description import TYPES
 from ..data.read import read_table
 from ..data.task import Task, prepare
 
@@ -28,9 +30,27 @@ reading = together(
     click.option(
         "--header/--no-header", default=None, help="Whether the first line names the columns."
     ),
-    click.option("--separator", help="The character between cells."),
+    click.option("--header-line", type=click.IntRange(1), help="The line that names the columns."),
+    click.option(
+        "--skip-line",
+        "skip_lines",
+        multiple=True,
+        type=click.IntRange(1),
+        help="A line that is not a row. Repeatable.",
+    ),
+    click.option(
+        "--keep-line",
+        "keep_lines",
+        multiple=True,
+        type=click.IntRange(1),
+        help="A line that is a row, whatever it looks like. Repeatable.",
+    ),
+    click.option("--separator", help="The character between cells, or tab, or space."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
+    click.option(
+        "--earliest-year", type=int, help="With 1930, the year 55 is 1955 and 25 is 2025."
+    ),
     click.option("--encoding", help="For text that is not UTF-8, UTF-16 or Windows-1252."),
     click.option(
         "--missing",
@@ -38,6 +58,14 @@ reading = together(
         callback=lambda _, __, marks: marks or None,
         metavar="TEXT",
         help="What means a missing value, in place of ?, NA and the like. Repeatable.",
+    ),
+    click.option(
+        "--type",
+        "types",
+        multiple=True,
+        type=(str, click.Choice(list(TYPES))),
+        metavar="COLUMN TYPE",
+        help=f"What a column holds: {', '.join(TYPES)}. Repeatable.",
     ),
     click.option("--sheet", help="The sheet of a workbook."),
 )
@@ -80,6 +108,17 @@ def read_task(file: Path, options: dict[str, Any]) -> Task:
     task = prepare(read_table(file, **options), **columns)
     click.echo(f"{task}\n", err=True)
     return task
+
+
+def show(text: object) -> None:
+    """Print for a person. A console that lacks a character gets its escape, such as \\u017a."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    click.echo(str(text).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def emit(text: str) -> None:
+    """Print a file's content: in UTF-8 whatever the console's encoding, so that nothing is lost."""
+    click.echo(text.encode(), nl=False)
 
 
 def settings(pairs: tuple[str, ...]) -> dict[str, Any]:

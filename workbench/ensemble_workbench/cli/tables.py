@@ -11,12 +11,24 @@ from sklearn.model_selection import TimeSeriesSplit
 from ..catalogue import catalog, make
 from ..core.sample import Sample
 from ..core.threads import one_blas_thread
+from ..data.read import read_file
+from ..data.remembered import describe as description_of
 from ..study import compare as comparing
 from ..study.entrants import as_models
 from ..study.files import to_csv, write_atomically
 from ..study.new_rows import predict_file, remember_file
 from ..study.saving import load, save
-from .options import FILE, NEW_FILE, check_output, learning, read_task, reading, settings
+from .options import (
+    FILE,
+    NEW_FILE,
+    check_output,
+    emit,
+    learning,
+    read_task,
+    reading,
+    settings,
+    show,
+)
 
 
 @click.command()
@@ -65,9 +77,9 @@ def compare(
         **passed_on,
     )
     if form == "table":
-        click.echo(result)
+        show(result)
     else:
-        click.echo(result.to_csv() if form == "csv" else result.to_latex(), nl=False)
+        emit(result.to_csv() if form == "csv" else result.to_latex())
         click.echo(result.verdict, err=True)
     if report:
         result.to_html(report, title=f"Predicting {task.y.name} in {file.name}")
@@ -107,7 +119,7 @@ def fit(
             model.fit_sample(replace(Sample.of(task.X, task.y, groups=task.groups), gap=0))
     else:
         model.fit(task.X, task.y, groups=task.groups)
-    remember_file(model, task, options)
+    remember_file(model, task)
     save(model, output)
     if (tried := getattr(model, "leaderboard_", None)) is not None:
         click.echo(f"{tried.to_string(float_format='{:.3f}'.format, na_rep='')}\n", err=True)
@@ -150,10 +162,24 @@ def predict(
     if line_numbers:
         lines.insert(0, "line", said.lines, allow_duplicates=True)
     if output is None:
-        click.echo(to_csv(lines), nl=False)
+        emit(to_csv(lines))
     else:
         write_atomically(output, to_csv(lines).encode())
         click.echo(f"Wrote {len(lines):,} predictions to {output}.", err=True)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--trust", multiple=True, metavar="PACKAGE", help="Load members from this package. Repeatable."
+)
+@reading
+def describe(file: Path, trust: tuple[str, ...], **options: Any) -> None:
+    """Show how FILE is read; for a saved model (.ew), how its training file was."""
+    if file.suffix.lower() == ".ew":
+        show(description_of(load(file, trusted=trust)))
+    else:
+        show(read_file(file, **options).description)
 
 
 @click.command()
@@ -162,12 +188,12 @@ def methods(form: str) -> None:
     """List the catalogue."""
     table = catalog().reset_index()
     if form == "csv":
-        click.echo(to_csv(table), nl=False)
+        emit(to_csv(table))
         return
     shown = table[["id", "family", "name", "reference"]]
     widths = [shown[column].str.len().max() for column in shown]
     for line in [shown.columns, *shown.to_numpy()]:
-        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+        show("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def _listed(text: str) -> list[str]:

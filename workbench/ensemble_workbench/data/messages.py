@@ -6,6 +6,11 @@ from typing import Any, Self
 # How each option of `read_table` and `prepare` is spelt in Python and on the command line.
 SPELLINGS = {
     "header": ("header=True or False", "--header or --no-header"),
+    "header_line": ("header_line=", "--header-line"),
+    "skip_lines": ("skip_lines= or keep_lines=", "--skip-line or --keep-line"),
+    "keep_lines": ("keep_lines=", "--keep-line"),
+    "earliest_year": ("earliest_year=", "--earliest-year"),
+    "types": ("types=", "--type"),
     "separator": ("separator=", "--separator"),
     "decimal": ('decimal="," or "."', "--decimal"),
     "dayfirst": ("dayfirst=True or False", "--dayfirst or --monthfirst"),

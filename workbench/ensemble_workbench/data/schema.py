@@ -1,7 +1,7 @@
 """From a table to a matrix, the same way at `fit` and at `predict`."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 from ..kernels.jit import Array
 from ..kernels.moments import any_beyond
 from .columns import NUMBER, Column, is_number, learn_column
+from .description import ATTRIBUTE
 from .limits import check_shape, require_memory
 
 Table: TypeAlias = pd.DataFrame | Array
@@ -43,17 +44,33 @@ def take(table: Table, rows: Array | slice) -> Table:
 
 @dataclass(frozen=True)
 class Schema:
-    """The columns a model was fitted on. Missing values stay NaN in the matrix."""
+    """The columns a model was fitted on. Missing values stay NaN in the matrix.
+
+    Attributes
+    ----------
+    columns : tuple of Column
+    names : tuple or None
+    description : str or None
+        Of the file that the table was read from, as JSON.
+    summary : array or None
+        For each column of a DataFrame: its least value, its greatest, and its share of blanks.
+    """
 
     columns: tuple[Column, ...]
     names: tuple[Hashable, ...] | None = None
+    description: str | None = field(default=None, compare=False, repr=False)
+    summary: Array | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def learn(cls, table: Table) -> "Schema":
-        names = tuple(table.columns.tolist()) if isinstance(table, pd.DataFrame) else None
         if _all_numbers(table):
-            return cls((NUMBER,) * table.shape[1], names)
-        return cls(tuple(learn_column(values) for _, values in pd.DataFrame(table).items()), names)
+            columns = (NUMBER,) * table.shape[1]
+        else:
+            columns = tuple(learn_column(values) for _, values in pd.DataFrame(table).items())
+        if not isinstance(table, pd.DataFrame):
+            return cls(columns)
+        names = tuple(table.columns.tolist())
+        return cls(columns, names, table.attrs.get(ATTRIBUTE), _summary(table, columns))
 
     @cached_property
     def plain(self) -> bool:
@@ -148,6 +165,24 @@ class Schema:
                 "Replace infinity and values this large with a number or with NaN."
             )
         return matrix
+
+
+def _summary(table: pd.DataFrame, columns: tuple[Column, ...]) -> Array:
+    def of_numbers(numbers: Array) -> Array:
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        return np.array([low, high, np.isnan(numbers).mean(axis=0)]).T
+
+    if _all_numbers(table):
+        require_memory(9 * table.size, "A copy of the table", "Use fewer rows.")
+        return of_numbers(table.to_numpy(np.float64, na_value=np.nan))
+    return np.array(
+        [
+            of_numbers(column.numbers(values))
+            if column.kind in ("number", "date")
+            else [np.nan, np.nan, np.mean(pd.isna(values.array))]
+            for column, (_, values) in zip(columns, table.items(), strict=True)
+        ]
+    )
 
 
 def _all_numbers(table: Table) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from textwrap import fill
 from typing import Any
 
@@ -10,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from .columns import MANY_CATEGORIES, Column, is_number, learn_column
+from .copies import count_copies, find_copies
+from .description import CONVENTION_NAMES, Description
 from .hints import did_you_mean
 from .labels import as_labels, number_labels, require_two_classes
-from .messages import Note, some
+from .messages import Note, counted, some
 from .schema import as_table
 
 ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|uuid|key|index|unnamed)(?:$|[\W_])|[a-z]I[dD]$")
@@ -33,8 +36,17 @@ class Task:
     warnings: list[Note]
     skipped: list[int]  # lines of the file that were not part of the table
     id_column: Hashable | None = None  # the one that identifies the rows
+    description: Description | None = None  # of the file, if the table was read from one
+
+    @cached_property
+    def n_copies(self) -> int:
+        """How many rows are copies of others."""
+        return count_copies(find_copies(self.X, self.y))
 
     def __repr__(self) -> str:
+        return self.summary()
+
+    def summary(self, group_copies: bool = True) -> str:
         counts = self.y.value_counts()
         lines = [
             f"{len(self.X):,} rows, {self.X.shape[1]:,} columns in use.",
@@ -46,6 +58,15 @@ class Task:
         lines += [
             f"{role.capitalize()}: {some(names)}" for role, names in _by_value(self.roles).items()
         ]
+        if (described := self.description) is not None:
+            lines.insert(0, f"Read as {described.dialect}.")
+            lines += self._formats(described)
+        if self.n_copies:
+            lines.append(
+                f"{counted(self.n_copies, 'row')} "
+                + ("are copies of others." if self.n_copies > 1 else "is a copy of another.")
+                + " They stay on one side of every split." * group_copies
+            )
         lines += [
             f"Left out, {why}: {some(names)}" for why, names in _by_value(self.left_out).items()
         ]
@@ -60,6 +81,15 @@ class Task:
         return "\n".join(
             fill(line, 100, subsequent_indent="  ", break_on_hyphens=False) for line in lines
         )
+
+    def _formats(self, description: Description) -> list[str]:
+        """The columns in use that are written otherwise than a program would write them."""
+        formats: dict[Hashable, str] = {
+            column.name: column.format
+            for column in description.columns
+            if column.name in self.roles and column.format not in ("", CONVENTION_NAMES["."])
+        }
+        return [f"{how.capitalize()}: {some(names)}" for how, names in _by_value(formats).items()]
 
 
 def prepare(
@@ -85,12 +115,17 @@ def prepare(
     whole, table = table, table[labelled.to_numpy()]
     y = _labels(table[target])
 
-    roles, left_out, warnings = {}, {}, _near_twins(y)
+    description = Description.of_table(whole)
+    notes, ignored = ((), ()) if description is None else (description.notes, description.ignored)
+    roles, left_out, warnings = {}, {}, [*notes, *_near_twins(y)]
     for name, values in table.items():
         if name in (target, groups):
             continue
         if name in dropped:
             left_out[name] = "as asked"
+            continue
+        if name in ignored and name not in kept:
+            left_out[name] = "as the file asks"
             continue
         column = learn_column(values)
         if name not in kept and (reason := _useless(whole[name], column)):
@@ -116,6 +151,7 @@ def prepare(
         warnings,
         table.attrs.get("skipped_lines", []),
         find_id_column(whole.drop(columns=target), left_out),
+        description,
     )
 
 
@@ -125,7 +161,9 @@ def find_id_column(table: pd.DataFrame, left_out: Mapping[Hashable, str]) -> Has
     def merit(name: Hashable) -> tuple[bool, bool]:
         values = table[name]
         whole = values.dtype.kind != "f" or not (values.dropna() % 1).any()
-        return whole and values.count() > 0 and values.dropna().is_unique, _named_as_id(name)
+        return whole and 2 * values.count() > len(
+            values
+        ) and values.dropna().is_unique, _named_as_id(name)
 
     merits = {
         name: merit(name)
@@ -192,7 +230,7 @@ def _useless(values: pd.Series, column: Column) -> str | None:
             return "free text" if words >= 3 else "identifiers"
         if words >= 4 and 2 * n < len(values):  # remarks on a few of the rows
             return "free text"
-    if column.kind == "number" and distinct > 10:
+    if column.kind == "number" and distinct > 10 and values.dtype.kind != "m":
         numbers = _encoded(present, column)[:, 0]
         counts_up = distinct == n and np.ptp(numbers) == n - 1
         if (numbers % 1 == 0).all() and (

@@ -1,0 +1,134 @@
+"""What a column of text holds. This is the one place where a type is inferred from text."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ...kernels.jit import Array
+from ..description import Kind
+from .dates import DATE, DURATION, MONTHS, Dates, Durations
+from .numbers import Numbers
+from .texts import BLANK_NUMBERS, MISSING_MARKS, Texts, are_among, distinct, matches, where
+
+FEW_VALUES = 20  # in a column with no more values than this, one word makes them all categories
+_STARTS_AS_VALUE = re.compile(rf"\W{{0,3}}(?:\d|inf)|(?:{'|'.join(MONTHS)})\S* \d", re.IGNORECASE)
+
+
+class Cells:
+    """One column's distinct texts. Each is parsed once, however often it occurs.
+
+    Parameters
+    ----------
+    column : Texts
+        Without spaces around them.
+    missing : collection of str, optional
+        The marks of a missing value, if not the usual ones.
+    stored : array of bool, optional
+        The rows in which a workbook holds a number.
+    kinds : sequence of Kind
+        What the column is known to hold: the first of these that fits it, or else the first.
+
+    Attributes
+    ----------
+    codes : array of int
+        Each row's position in `texts`.
+    texts : Texts
+    present : array of bool
+        Which of `texts` are not missing values.
+    values : Texts
+        Those of `texts` that would not be missing values among numbers; `places` says where.
+    kind : Kind
+    """
+
+    def __init__(
+        self,
+        column: Texts,
+        missing: Collection[str] | None = None,
+        stored: Array | None = None,
+        kinds: Sequence[Kind] = (),
+    ) -> None:
+        self.codes, self.texts = distinct(column)
+        self.present = ~are_among(self.texts, MISSING_MARKS if missing is None else {"", *missing})
+        self._usual_marks, self._stored, self._known = missing is None, stored, bool(kinds)
+        fitting = (kind for kind in kinds if len(kinds) > 1 and self.fits(kind).all())
+        self.kind: Kind = next(fitting, kinds[0]) if kinds else self._infer()
+
+    @cached_property
+    def places(self) -> Array:
+        if not self._usual_marks:
+            return np.flatnonzero(self.present)
+        blank = self.present & are_among(pc.ascii_lower(self.texts), BLANK_NUMBERS)
+        rest = self.present & ~blank
+        if blank.any() and not self._known and rest.sum() <= FEW_VALUES:
+            counts = matches(self.texts, r"\d+")[rest].all()  # beside 1 and 2, "none" is a value
+            rest |= blank & counts & matches(self.texts, "[A-Za-z]+")
+        return np.flatnonzero(rest)
+
+    @cached_property
+    def values(self) -> Texts:
+        return self.texts if len(self.places) == len(self.texts) else self.texts.take(self.places)
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        if self._stored is None:
+            return Numbers(self.values)
+        stored = np.zeros(len(self.texts), bool)
+        stored[self.codes[self._stored]] = True
+        return Numbers(self.values, stored[self.places])
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self.values)
+
+    @cached_property
+    def durations(self) -> Durations:
+        return Durations(self.values)
+
+    def fits(self, kind: Kind) -> Array:
+        """Which of `values` are of this kind."""
+        match kind:
+            case "number":
+                return self.numbers.fits
+            case "date":
+                return self.dates.fits
+            case "duration":
+                return self.durations.fits
+            case "boolean":
+                return matches(self.values, "(?i:true|false)")
+        return np.ones(len(self.values), bool)
+
+    def _infer(self) -> Kind:
+        if not (n := int(self.present.sum())):
+            return "number"
+        if n <= FEW_VALUES and matches(self.texts, "(?i:true|false)")[self.present].all():
+            return "boolean"
+        some = where(self.texts, self.present)
+        some = (some.take(np.arange(0, n, n // 20)) if n > 40 else some).to_pylist()
+        some = [text for text in some if text.lower() not in BLANK_NUMBERS]
+        if 2 * sum(bool(_STARTS_AS_VALUE.match(text)) for text in some) <= len(some):
+            return "category"  # the usual column of words needs no closer look
+        if nearly_all(self.numbers.fits):
+            return "category" if self.numbers.are_codes() else "number"
+        if nearly_all(self.dates.fits):
+            return "date"
+        # A few times that recur, such as the starts of shifts, are names.
+        varied = n > FEW_VALUES or 2 * n > len(self.codes)
+        return "duration" if varied and nearly_all(self.durations.fits) else "category"
+
+
+def nearly_all(fits: Array) -> bool:
+    """Whether so many of a column's distinct values make it one of numbers, or of dates.
+
+    A few strays among many do not make it text; they are reported when it is used.
+    """
+    return bool(fits.mean() > 0.9 if len(fits) > FEW_VALUES else len(fits) and fits.all())
+
+
+def are_values(texts: Texts) -> Array:
+    """Which texts are numbers, dates or times, and so hardly the names of columns."""
+    codes, texts = distinct(texts)
+    numbers = Numbers(texts).fits_with
+    return (numbers["."] | numbers[","] | matches(texts, f"{DATE}|{DURATION}"))[codes]

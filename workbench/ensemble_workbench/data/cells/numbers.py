@@ -1,0 +1,117 @@
+"""Numbers as people write them: 1.234,5 and $1,234.50 and (3) and 12%."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...kernels.jit import Array
+from .texts import Texts, as_texts, is_ascii, matches, to_numpy, where
+
+_SPACES = "[ \u00a0\u2009\u202f'\u2019]"
+_UNIT = "[$€£¥₹][ \u00a0]?|[ \u00a0\u202f]?[$€£¥₹%]$"
+_FULL_WIDTH = {0xFF00 + i: chr(0x20 + i) for i in range(11, 26)}
+_TO_ASCII = {0x2212: "-", 0x2013: "-"} | _FULL_WIDTH
+_GROUP = {".": ",", ",": r"\."}
+
+
+def _pattern(mark: str) -> str:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:(?:{_GROUP[mark]}|{_SPACES})\d{{3}})+)"
+    return rf"[+-]?(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?|[iI]nf(?:inity)?)"
+
+
+NUMBER = {mark: _pattern(mark) for mark in ".,"}
+_USUAL = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+
+
+class Numbers:
+    """Some texts, taken for numbers.
+
+    Parameters
+    ----------
+    texts : Texts
+    stored : array of bool, optional
+        Which of them a workbook holds as numbers. Those have no decimal mark to mistake.
+
+    Attributes
+    ----------
+    fits : array of bool
+        Which texts are numbers.
+    possible : set of str
+        The decimal marks with which all of those are.
+    """
+
+    def __init__(self, texts: Texts, stored: Array | None = None) -> None:
+        self.texts = texts
+        self.stored = np.zeros(len(texts), bool) if stored is None else stored
+        usual = matches(texts, _USUAL)
+        self.is_usual = bool(usual.all())
+        self.bare = texts if self.is_usual else _bare(texts)
+        point = usual if self.is_usual else matches(self.bare, NUMBER["."])
+        self.fits_with = {
+            ".": point | self.stored,
+            ",": matches(self.bare, NUMBER[","]) | self.stored,
+        }
+        counts = {mark: fits.sum() for mark, fits in self.fits_with.items()}
+        self.possible = {mark for mark in counts if counts[mark] == max(counts.values())}
+        self.likely = self.possible
+        self.fits = self.fits_with[max(self.possible)]
+
+    @property
+    def plain(self) -> Array:
+        """Which texts any program would read as numbers."""
+        return matches(self.texts, r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+
+    @property
+    def doubtful(self) -> Array:
+        """Which texts have a mark that may be the decimal mark or the thousands mark."""
+        either = self.fits_with["."] | self.fits_with[","]
+        return either & ~self.stored & matches(self.bare, ".*[.,].*")
+
+    @property
+    def percentages(self) -> Array:
+        return np.zeros_like(self.fits) if self.is_usual else matches(self.texts, r".*%\)?")
+
+    def are_codes(self) -> bool:
+        """Digits that a number would spoil: a leading zero, or more than a float can hold."""
+        spoilt = matches(self.texts, r"0\d+|\d{16,}") & ~self.stored
+        return bool(spoilt.any() and matches(self.texts, r"\d+")[self.fits].all())
+
+    def points_may_group(self) -> bool:
+        """Whether, as in 1.250, 980, 12.400, the points are as likely to mark thousands.
+
+        A program that writes the decimal 1.250 writes 980.000 too, and decimals are seldom all
+        smaller than the whole numbers beside them.
+        """
+        numbers, pointed = np.abs(self.parse(".")), self.doubtful[self.fits]
+        if pointed.all() or not (largest := numbers[~pointed].max()):
+            return False
+        padded = matches(self.bare, r".*\.\d\d0").any()
+        return bool(padded or largest > 2 * numbers[pointed].max())
+
+    def parse(self, mark: str) -> Array:
+        """The texts that fit with this decimal mark, as integers if all are whole."""
+        fits = self.fits_with[mark]
+        texts = bare = where(self.bare, fits)
+        if not (self.is_usual and mark == "."):
+            texts = pc.replace_substring_regex(bare, rf"{_GROUP[mark]}|{_SPACES}|^\+", "")
+            texts = pc.if_else(self.stored[fits], bare, pc.replace_substring(texts, ",", "."))
+        whole = matches(texts[:20], r"-?\d+").all() and matches(texts, r"-?\d{1,18}").all()
+        return to_numpy(texts.cast(pa.int64() if whole else pa.float64()))
+
+
+def numbers_among(marks: Iterable[str]) -> Array:
+    """The marks of a missing value that are numbers, so that -999 finds -999.0 too."""
+    values = [Numbers(as_texts([mark])) for mark in marks]
+    return np.array([one.parse(max(one.possible))[0] for one in values if one.fits[0]], float)
+
+
+def _bare(texts: Texts) -> Texts:
+    """Without units, in plain digits, and with a plain minus in front."""
+    if not is_ascii(texts):
+        texts = as_texts([text.translate(_TO_ASCII) for text in texts.to_pylist()])
+    if not matches(texts, r"-?[\d.,]*|[A-Za-z][\w ]*").all():
+        texts = pc.replace_substring_regex(texts, _UNIT, "")
+        texts = pc.replace_substring_regex(texts, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+    return texts

@@ -1,0 +1,263 @@
+"""Read a table from a file, as people really save them."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...kernels.jit import Array
+from ..description import ATTRIBUTE, Description
+from ..messages import Note, ReadingError, some
+from ..remembered import Remembered
+from ..unfamiliar import UnfamiliarRowsWarning, compare_rows
+from .arff import is_arff, read_arff
+from .convert import Converter, Source
+from .delimited import read_delimited
+from .grid import Grid
+from .layout import find_layout
+from .names import as_known, name_key
+from .options import Options
+from .parquet import read_parquet
+from .text import decode, encoding_notes, unpack
+from .workbook import WORKBOOKS, open_workbook, read_sheet
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    """A file's table, how it was read, and where each of its rows came from.
+
+    Attributes
+    ----------
+    table : DataFrame
+    description : Description
+    lines : array of int
+        The line on which each row starts, from 1. In Parquet, the row's number.
+    blank_lines : list of int
+        Those among the rows.
+    weights : array of float or None
+        The rows' weights, if an ARFF file gives any.
+    """
+
+    table: pd.DataFrame
+    description: Description
+    lines: Array
+    blank_lines: list[int]
+    weights: Array | None
+    _sources: Mapping[Any, Source]
+
+    def written(self, names: Iterable[Any]) -> pd.DataFrame:
+        """These columns as text, as the file has them."""
+        columns = {name: pd.array(self._sources[name].written, dtype="str") for name in names}
+        cells = pd.DataFrame(columns, self.table.index)
+        return cells.mask(cells == "")
+
+
+@dataclass(frozen=True, eq=False)
+class _Content:
+    """A file's columns, before they get their types."""
+
+    sources: dict[Any, Source]
+    description: Description
+    lines: Array
+    blank_lines: Collection[int] = ()
+    weights: Array | None = None
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    like: Any = None,
+    header: bool | None = None,
+    header_line: int | None = None,
+    skip_lines: Collection[int] = (),
+    keep_lines: Collection[int] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    dayfirst: bool | None = None,
+    earliest_year: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Collection[str] | None = None,
+    types: Mapping[str, str] | None = None,
+    text: Collection[str] | Callable[[str], bool] = (),
+) -> pd.DataFrame:
+    """Read delimited text, a workbook, ARFF or Parquet.
+
+    Whatever is not given is worked out from the file, and `describe(table)` shows the result.
+
+    Parameters
+    ----------
+    path : str or path
+        It may be packed as .gz, .bz2, .xz or .zip.
+    like : fitted model or DataFrame, optional
+        Read the file as the model's training file was read, or as this table was, unless it
+        plainly shows another convention.
+    header : bool, optional
+        Whether the file names its columns. If not, they are column1, column2 and so on.
+    header_line : int, optional
+        The line that names the columns, from 1.
+    skip_lines, keep_lines : list of int
+        Lines that are not rows; and lines that are, whatever they look like.
+    separator : str, optional
+        What stands between cells. "space" means any run of spaces and tabs.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    dayfirst : bool, optional
+        Whether 01/02/2024 is in February.
+    earliest_year : int, optional
+        The first of the hundred years that a year of two digits can mean.
+    encoding : str, optional
+        Needed for text that is not UTF-8, UTF-16 or Windows-1252.
+    sheet : str, optional
+        Which sheet of a workbook, if several hold cells.
+    missing : list of str, optional
+        What means a missing value beside a blank, in place of ?, NA and the like.
+    types : dict, optional
+        From a column's name to "number", "decimal-point", "decimal-comma", "fraction", "date",
+        "date-dmy", "date-mdy", "date-ymd", "duration", "boolean" or "category".
+    text : list of str, or callable
+        The columns of a text file or workbook to keep as written: names, or a test of a name.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs["skipped_lines"]` lists the titles, notes, units and totals that were left out.
+
+    Raises
+    ------
+    ValueError
+        If the file can be read in two ways. It names the line, the value and the option.
+
+    Warns
+    -----
+    UnfamiliarRowsWarning
+        If `like` is a model, and the rows do not look like those that it was fitted on.
+    """
+    remembered = Remembered.of(like, required=True)
+    file = read_file(
+        path, like=remembered, header=header, header_line=header_line, skip_lines=skip_lines,
+        keep_lines=keep_lines, separator=separator, decimal=decimal, dayfirst=dayfirst,
+        earliest_year=earliest_year, encoding=encoding, sheet=sheet, missing=missing, types=types,
+        text=text,
+    )  # fmt: skip
+    if remembered.schema is not None:
+        for note in compare_rows(remembered.schema, file.table):
+            warnings.warn(note, UnfamiliarRowsWarning, stacklevel=2)
+    return file.table
+
+
+def read_file(path: str | PathLike[str], *, like: Any = None, **given: Any) -> TableFile:
+    """As `read_table`, with the description, each row's line, and the cells as written."""
+    remembered = Remembered.of(like)
+    before = remembered.description
+    options = Options(**remembered.options | {k: v for k, v in given.items() if v is not None})
+    content = _content(_existing(path), options, before)
+    remembered.check_columns(list(content.sources), content.description.header)
+    converter = Converter(
+        content.lines, options, before, content.description.separator, remembered.needed
+    )
+    columns = converter.convert(content.sources)
+    description = replace(
+        content.description,
+        columns=tuple(column.type for column in columns.values()),
+        missing=None if converter.missing is None else tuple(converter.missing),
+        earliest_year=int(options.earliest_year or before.earliest_year or 0) or None,
+        notes=(*content.description.notes, *(one.note for one in columns.values() if one.note)),
+    )
+    table = pd.DataFrame({name: column.values for name, column in columns.items()})
+    table.attrs = {
+        "skipped_lines": list(description.skipped_lines),
+        ATTRIBUTE: description.to_json(),
+    }
+    blank_lines = list(content.blank_lines)
+    return TableFile(
+        table, description, content.lines, blank_lines, content.weights, content.sources
+    )
+
+
+def sheet_names(path: str | PathLike[str]) -> list[str]:
+    """The sheets of a workbook, and none for any other file."""
+    if WORKBOOKS.isdisjoint(ending.lower() for ending in Path(path).suffixes):
+        return []
+    data, ending = unpack(path := _existing(path))
+    if ending not in WORKBOOKS:
+        return []
+    with open_workbook(data, path.name) as book:
+        return book.sheet_names
+
+
+def _existing(path: str | PathLike[str]) -> Path:
+    if not (path := Path(path).expanduser()).is_file():
+        raise FileNotFoundError(f"There is no file {str(path)!r}.")
+    return path
+
+
+def _content(path: Path, options: Options, like: Description) -> _Content:
+    data, ending = unpack(path)
+    if not data:
+        raise ReadingError("The file is empty.")
+    if ending in (".parquet", ".pq"):
+        table = read_parquet(data, path.name)
+        sources = {name: Source(typed=values) for name, values in table.items()}
+        return _Content(
+            _renamed(sources, like), Description(format="Parquet"), np.arange(len(table)) + 1
+        )
+    if ending in WORKBOOKS:
+        grid, sheet, others = read_sheet(data, path.name, ending, options.sheet, like.sheet)
+        notes = []
+        if others:
+            problem = (
+                f"The sheet {sheet!r} was read, as in training, and not {some(map(repr, others))}."
+            )
+            notes.append(Note(problem, "sheet"))
+        return _from_grid(grid, options, like, notes, format="workbook", sheet=sheet)
+    text, encoding = decode(data, path.name, options.encoding, like.encoding)
+    notes = [] if options.encoding or encoding == like.encoding else encoding_notes(text, encoding)
+    if not text.strip():
+        raise ReadingError("The file is empty.")
+    if ending == ".arff" or is_arff(text):
+        return _from_arff(text, like, notes, encoding)
+    names = {name_key(name) for name in like.by_name} if like.header else ()
+    grid, separator = read_delimited(text, options.separator, like.separator, names)
+    return _from_grid(
+        grid, options, like, notes, format="text", encoding=encoding, separator=separator
+    )
+
+
+def _from_grid(
+    grid: Grid, options: Options, like: Description, notes: list[Note], **dialect: Any
+) -> _Content:
+    layout = find_layout(grid, options, like)
+    body, described = layout.body, layout.description
+    sources = {
+        name: Source(
+            body.columns[place],
+            stored=None if body.stored is None else body.stored[place],
+            declared=layout.kinds.get(name),
+        )
+        for name, place in layout.places.items()
+    }
+    described = replace(described, notes=(*notes, *described.notes), **dialect)
+    return _Content(sources, described, body.lines, layout.blank_lines)
+
+
+def _from_arff(text: str, like: Description, notes: list[Note], encoding: str) -> _Content:
+    arff = read_arff(text)
+    if arff.weights is not None:
+        notes = [*notes, Note("The file gives its rows weights, which are not used.")]
+    sources = {name: Source(texts, arff.table[name]) for name, texts in arff.written.items()}
+    described = Description(
+        format="ARFF", encoding=encoding, target=arff.target, notes=tuple(notes)
+    )
+    return _Content(_renamed(sources, like), described, arff.lines, weights=arff.weights)
+
+
+def _renamed(sources: dict[Any, Source], like: Description) -> dict[Any, Source]:
+    if not all(isinstance(name, str) for name in sources):
+        return sources
+    return dict(zip(as_known(list(sources), like.by_name), sources.values(), strict=True))

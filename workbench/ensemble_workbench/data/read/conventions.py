@@ -1,0 +1,191 @@
+"""Settle what a column's own cells leave open: 1.234, 01/02/2024, the year 55, and 5%."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from ...kernels.jit import Array
+from ..cells import Cells
+from ..cells.dates import Dates, earliest_of
+from ..cells.numbers import Numbers
+from ..description import CONVENTION_NAMES, TYPES, ColumnType, Description
+from ..messages import ReadingError
+from .options import Options
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    """A column's cells, with the user's type for it and the type that it had before."""
+
+    name: str
+    cells: Cells
+    lines: Array
+    given: str | None
+    before: ColumnType | None
+
+    @property
+    def reading(self) -> Numbers | Dates:
+        return self.cells.numbers if self.cells.kind == "number" else self.cells.dates
+
+    def error(self, wrong: Array, problem: str, option: str | None = None) -> ReadingError:
+        """Name the first of `cells.values` that is marked `wrong`."""
+        code = self.cells.places[wrong.argmax()]
+        line, text = self.lines[(self.cells.codes == code).argmax()], self.cells.texts[code].as_py()
+        return ReadingError(f"Line {line}, column {self.name!r}: {text[:80]!r} {problem}", option)
+
+
+class Conventions:
+    """Decides in this order: by the user's word, the column itself, the earlier file unless this
+    one plainly differs from it, and this file's other columns. What is still open is asked."""
+
+    def __init__(
+        self,
+        columns: Iterable[TextColumn],
+        options: Options,
+        like: Description,
+        separator: str | None,
+    ) -> None:
+        self.options, self.like, self.separator = options, like, separator
+        self._before = {
+            kind: _only({one.convention for one in like.columns if one.kind == kind} - {None})
+            for kind in ("number", "date")
+        }
+        self._shown: dict[str, set[str | None]] = {"number": set(), "date": set()}
+        self._changed: set[str] = set()  # the kinds that are written otherwise than before
+        for column in columns:
+            if (kind := column.cells.kind) in self._shown:
+                before = self._remembered(column)
+                if before is not None and before not in column.reading.possible:
+                    self._changed.add(kind)
+                if before not in column.reading.possible or len(column.reading.possible) == 1:
+                    self._shown[kind] |= {_only(column.reading.likely)} - {None}
+
+    def decimal_mark(self, column: TextColumn) -> str | None:
+        """None if it makes no difference, and nothing shows it."""
+        numbers = column.cells.numbers
+        if given := self._given(column) or self.options.decimal:
+            if given not in numbers.possible:
+                problem = f"is no number with {given!r} as its decimal mark."
+                raise column.error(numbers.fits & ~numbers.fits_with[given], problem, "decimal")
+            return given
+        if own := _only(numbers.possible):
+            return own
+        mark, doubtful = self._by_context(column), numbers.doubtful
+        if not doubtful.any():
+            return mark
+        # Semicolons are what spreadsheets write where the comma is the decimal mark.
+        semicolons = self.separator == ";"
+        if self._shown["number"] == {mark}:
+            return mark
+        if mark is None or self.separator != self.like.separator:
+            if in_range := self._by_range(column):
+                return in_range
+            if mark == "." and semicolons:
+                mark = None
+        if mark is not None:
+            return mark
+        commas = any("," in text for text in numbers.bare.filter(doubtful).to_pylist())
+        if commas or semicolons or (not self.like.legacy and numbers.points_may_group()):
+            problem = (
+                "could have a decimal mark or a thousands mark. Say which is the decimal mark."
+            )
+            raise column.error(doubtful, problem, "decimal")
+        return "."
+
+    def date_order(self, column: TextColumn) -> str | None:
+        """None if it makes no difference, and nothing shows it."""
+        dates = column.cells.dates
+        if not dates.possible:
+            raise ReadingError(
+                f"Column {column.name!r} mixes day-first and month-first dates. Write them one way."
+            )
+        if not dates.has_order:
+            return self._given(column) or self._by_dayfirst() or self._remembered(column)
+        if self.like.legacy:
+            dates.likely = dates.possible - {"ymd"} or dates.possible
+        given = self._given(column) or self._by_dayfirst()
+        if given == "mdy" and not self._given(column) and given not in dates.possible:
+            given = "ymd" if "ymd" in dates.likely else given  # the day is not first there either
+        if given is not None and given not in dates.possible:
+            raise ReadingError(
+                f"Column {column.name!r} has dates that cannot have the {CONVENTION_NAMES[given]}.",
+                "types" if self._given(column) else "dayfirst",
+            )
+        remembered = None if "date" in self._changed else self._remembered(column)
+        for order in (given, remembered, _only(dates.likely), self._by_context(column)):
+            if order in dates.possible:
+                return order
+        if not dates.doubtful.any():
+            return None
+        if "ymd" in dates.likely:
+            problem = "could have the year first or last. Give the column's order."
+            raise column.error(dates.doubtful, problem, "types")
+        raise column.error(
+            dates.doubtful, "could have the day or the month first. Say which.", "dayfirst"
+        )
+
+    def earliest_year(self, column: TextColumn, order: str) -> int:
+        """The first of the hundred years that two digits stand for."""
+        years, before = column.cells.dates.short_years(order), column.before
+        if (given := self.options.earliest_year) or not len(years):
+            return given or 1970
+        if self.like.legacy and np.ptp((years - date.today().year + 50) % 100) <= 75:
+            return date.today().year - 50
+        if self.like.earliest_year:
+            return self.like.earliest_year
+        if before is not None and before.low is not None and before.high is not None:
+            if (spare := 100 - (before.high - before.low + 1)) >= 0:
+                return int(before.low - spare // 4)  # new dates are more often later than earlier
+        elif not self.like.legacy and (earliest := earliest_of(years)):
+            return earliest
+        problem = "and its column do not say their century. Give the earliest year that they mean."
+        raise column.error(column.cells.dates.lack_century, problem, "earliest_year")
+
+    def _given(self, column: TextColumn) -> str | None:
+        return None if column.given is None else TYPES[column.given].convention
+
+    def _by_dayfirst(self) -> str | None:
+        return None if self.options.dayfirst is None else "dmy" if self.options.dayfirst else "mdy"
+
+    def _remembered(self, column: TextColumn) -> str | None:
+        before, kind = column.before, column.cells.kind
+        return (before.convention if before and before.kind == kind else None) or self._before[kind]
+
+    def _by_context(self, column: TextColumn) -> str | None:
+        shown = _only(self._shown[column.cells.kind])
+        return shown if column.cells.kind in self._changed else self._remembered(column) or shown
+
+    def _by_range(self, column: TextColumn) -> str | None:
+        """The mark that alone puts the numbers near the earlier ones. The two differ 1000-fold."""
+        before, numbers = column.before, column.cells.numbers
+        if before is None or before.low is None or before.high is None:
+            return None
+        low, high = before.low - abs(before.low) / 2, before.high + abs(before.high)
+        return _only({mark for mark in ".," if _share_within(numbers.parse(mark), low, high) == 1})
+
+
+def percent_scale(values: Array, signed: bool, before: ColumnType | None, stored: bool) -> float:
+    """What brings a column to its earlier scale, where one file writes 5% and the other may
+    hold either 5 or 0.05. `signed` says that this one has the sign, and `stored` that the one
+    without it is a workbook, which holds 0.05 for a cell that shows 5%."""
+    if before is None or before.low is None or before.high is None:
+        return 1
+    if signed == (before.percent == "points") or not len(values := values[np.isfinite(values)]):
+        return 1
+    other, size = 0.01 if signed else 100, max(abs(before.low), abs(before.high))
+    as_is, scaled = (_share_within(values * k, -2 * size, 2 * size) for k in (1, other))
+    if signed:
+        fractions = size <= 1 or scaled > as_is or (stored and size <= 5)
+    else:
+        fractions = scaled >= as_is and (stored or np.abs(values).max() <= size / 50)
+    return other if fractions else 1
+
+
+def _share_within(values: Array, low: float, high: float) -> float:
+    return float(((values >= low) & (values <= high)).mean())
+
+
+def _only(options: set[str] | set[str | None]) -> str | None:
+    return next(iter(options)) if len(options) == 1 else None

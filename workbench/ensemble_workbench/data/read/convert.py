@@ -1,0 +1,301 @@
+"""Give each column of a file its type, and say what that is."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ...kernels.jit import Array
+from ..cells import Cells
+from ..cells.numbers import numbers_among
+from ..cells.texts import MISSING_MARKS, Texts, as_texts, is_ascii, matches, normalise
+from ..description import TYPES, ColumnType, Description, Kind
+from ..hints import did_you_mean
+from ..messages import Note, ReadingError
+from .conventions import Conventions, TextColumn, percent_scale
+from .names import name_key
+from .options import Options
+
+_NOUNS = {"number": "a number", "date": "a date", "duration": "a time", "boolean": "true or false"}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A column as its file holds it: as text, or already typed, or both."""
+
+    texts: Texts | None = None
+    typed: pd.Series | None = None
+    stored: Array | None = None  # the rows in which a workbook holds a number
+    declared: Kind | None = None
+
+    @property
+    def written(self) -> Texts:
+        if self.texts is not None:
+            return self.texts
+        assert self.typed is not None
+        values = self.typed
+        if values.dtype.kind == "f" and (values.dropna().abs() < 2**53).all():
+            values = values.convert_dtypes()  # whole numbers, made floats by their blanks
+        return as_texts(values.astype("str").str.strip().fillna("").to_numpy(object))
+
+
+class Converted(NamedTuple):
+    values: Any
+    type: ColumnType
+    note: Note | None = None
+
+
+class Converter:
+    """Converts one file's columns.
+
+    Parameters
+    ----------
+    lines : array of int
+    options : Options
+    like : Description
+        Of the earlier file, or an empty one.
+    separator : str or None
+    needed : collection of str, optional
+        The columns that a model uses. A fault in any other leaves that column as text.
+    """
+
+    def __init__(
+        self,
+        lines: Array,
+        options: Options,
+        like: Description,
+        separator: str | None,
+        needed: Collection[Any] | None,
+    ) -> None:
+        self.lines, self.options, self.like = lines, options, like
+        self.separator, self.needed = separator, needed
+        self.missing = like.missing if options.missing is None else options.missing
+        self.missing_numbers = numbers_among(() if like.legacy else self.missing or ())
+
+    def convert(self, sources: Mapping[Any, Source]) -> dict[Any, Converted]:
+        given = {_find(name, sources): wanted for name, wanted in self.options.types.items()}
+        columns = {
+            name: self._text_column(name, source, given.get(name))
+            for name, source in sources.items()
+        }
+        witnesses = [
+            column
+            for name, column in columns.items()
+            if column is not None and (self._is_needed(name) or not self.like.legacy)
+        ]
+        conventions = Conventions(witnesses, self.options, self.like, self.separator)
+        converted = {}
+        for name, source in sources.items():
+            if (column := columns[name]) is None:
+                converted[name] = self._unparsed(name, source)
+                continue
+            try:
+                converted[name] = self._parse(column, source, conventions)
+            except ReadingError:
+                if self._is_needed(name) or name in given:
+                    raise
+                converted[name] = Converted(_text(column.cells), ColumnType(name, "category"))
+        return converted
+
+    def _is_needed(self, name: Any) -> bool:
+        return self.needed is None or name in self.needed
+
+    def _text_column(self, name: Any, source: Source, given: str | None) -> TextColumn | None:
+        """None for a column that is not parsed."""
+        before, stored, missing = self.like.by_name.get(name), source.stored, self.missing
+        kind = TYPES[given].kind if given else before.kind if before else source.declared
+        if source.typed is not None:
+            held = _kind_of(source.typed)
+            parse_text = held == "category" and kind not in (None, held) and not self.like.legacy
+            if not (given or parse_text):
+                return None
+            stored = source.typed.notna().to_numpy() if held == "number" else None
+        elif not given and (self.options.keeps_text(name) or self._was_text(before)):
+            return None
+        elif self.like.legacy and stored is not None:
+            fractions = matches(source.texts, r"-?\d*\.\d.*") & stored
+            missing = None if fractions.any() else missing
+        if before and before.not_missing and self.options.missing is None:
+            missing = set(MISSING_MARKS if missing is None else missing) - set(before.not_missing)
+        kinds: list[Kind] = [kind] if kind else []
+        if before and not given and kind in ("number", "boolean"):
+            # A model makes numbers of all three, and cannot say which a DataFrame had.
+            kinds += ["number", "boolean"] if self.like.format else ["boolean", "duration"]
+        cells = Cells(source.written, missing, stored, kinds)
+        return TextColumn(str(name), cells, self.lines, given, before)
+
+    def _was_text(self, before: ColumnType | None) -> bool:
+        return self.like.legacy and before is not None and before.kind == "category"
+
+    def _unparsed(self, name: Any, source: Source) -> Converted:
+        if source.typed is None:
+            text = pd.Series(pd.array(source.texts, dtype="str"))
+            return _categories(name, text.mask(text == ""))
+        values, kind = source.typed, _kind_of(source.typed)
+        if self.missing and not self.like.legacy:
+            if kind == "number":
+                values = values.mask(values.astype(float).isin(self.missing_numbers))
+            else:
+                values = values.mask(values.astype("str").str.strip().isin(self.missing))
+            if isinstance(values.dtype, pd.CategoricalDtype):
+                values = values.cat.remove_categories(
+                    values.cat.categories.intersection(list(self.missing))
+                )
+        if kind == "date" and values.dtype.kind == "M":
+            return Converted(
+                values, ColumnType(str(name), kind, None, None, *_range(values.dt.year))
+            )
+        if kind == "category":
+            return _categories(name, values)
+        if kind != "number":
+            return Converted(values, ColumnType(str(name), kind))
+        numbers, before = values.to_numpy(float, na_value=np.nan), self.like.by_name.get(name)
+        scale = percent_scale(numbers, False, before, stored=False)
+        described = ColumnType(str(name), kind, None, None, *_range(numbers * scale))
+        return Converted(
+            values if scale == 1 else _scaled(numbers, scale), described, _scale_note(name, scale)
+        )
+
+    def _parse(self, column: TextColumn, source: Source, conventions: Conventions) -> Converted:
+        cells, described, note = column.cells, ColumnType(column.name, column.cells.kind), None
+        if cells.kind == "category":
+            # As categoricals, since text that looks like numbers would else be learnt as numbers.
+            declared = column.given or source.declared
+            return Converted(
+                _text(cells).astype("category") if declared else _text(cells), described
+            )
+        fits = cells.fits(cells.kind)
+        if cells.kind == "number":
+            mark = conventions.decimal_mark(column)
+            fits = cells.numbers.fits_with[mark or "."]
+            values, described, note = self._numbers(column, mark)
+        elif cells.kind == "date":
+            values, described = self._dates(column, conventions)
+        elif cells.kind == "duration":
+            values = cells.durations.parse()
+        else:
+            values = matches(cells.values, "(?i:true)")[fits]
+        known = column.given or (column.before and self.needed is not None)
+        if known and not fits.all():
+            problem = f"is not {_NOUNS[cells.kind]}. Correct it, or list it as a missing value."
+            raise column.error(~fits, problem, "missing")
+        return Converted(_spread(cells, values, fits), described, note)
+
+    def _numbers(
+        self, column: TextColumn, mark: str | None
+    ) -> tuple[Array, ColumnType, Note | None]:
+        numbers, before = column.cells.numbers, column.before
+        values = numbers.parse(mark or ".")
+        if (absent := np.isin(values, self.missing_numbers)).any():
+            values = np.where(absent, np.nan, values)
+        signed, scale = numbers.percentages[numbers.fits_with[mark or "."]], 1.0
+        percent = "points" if signed.any() else None
+        # A workbook holds 0.05 for 5%, and so must a cell beside it that was typed as text.
+        beside_stored = percent and numbers.stored.any() and not self.like.legacy
+        was_fraction = not column.given and before is not None and before.percent == "fraction"
+        if (
+            column.given == "fraction"
+            or was_fraction
+            or (beside_stored and np.abs(values[~signed]).max() <= 1)
+        ):
+            values, percent = np.where(signed, _scaled(values, 0.01), values), "fraction"
+        if not (column.given or was_fraction):
+            stored = self.like.format == "workbook" if percent == "points" else numbers.stored.any()
+            scale = percent_scale(values, percent == "points", before, bool(stored))
+        if scale != 1:
+            values, percent = _scaled(values, scale), "points" if scale > 1 else "fraction"
+        described = ColumnType(column.name, "number", mark, percent, *_range(values))
+        return values, described, _scale_note(column.name, scale)
+
+    def _dates(self, column: TextColumn, conventions: Conventions) -> tuple[Array, ColumnType]:
+        dates, order = column.cells.dates, None
+        if not dates.fits.any():
+            return np.array([], "datetime64[us]"), ColumnType(column.name, "date")
+        order = conventions.date_order(column)
+        any_order = order if order in dates.possible else min(dates.likely)
+        values = dates.parse(any_order, conventions.earliest_year(column, any_order))
+        if np.isnat(values).any():
+            wrong = np.zeros_like(dates.fits)
+            wrong[dates.fits] = np.isnat(values)
+            raise column.error(wrong, "is not a real date. Correct or blank it.")
+        years = values.astype("datetime64[Y]").astype(int) + 1970
+        return values, ColumnType(column.name, "date", order, None, *_range(years))
+
+
+def _find(wanted: str, names: Collection[Any]) -> Any:
+    if wanted in names:
+        return wanted
+    if len(alike := [name for name in names if name_key(str(name)) == name_key(str(wanted))]) == 1:
+        return alike[0]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return list(names)[int(wanted) - 1]
+    hint = did_you_mean(str(wanted), map(str, names))
+    raise ReadingError(f"No column is called {wanted!r}. {hint}".strip(), "types")
+
+
+def _kind_of(values: pd.Series) -> Kind:
+    kinds: dict[str, Kind] = {
+        "integer": "number", "floating": "number", "decimal": "number", "boolean": "boolean",
+        "datetime64": "date", "datetime": "date", "date": "date", "period": "date",
+        "timedelta64": "duration", "timedelta": "duration", "time": "duration",
+    }  # fmt: skip
+    return kinds.get(types.infer_dtype(values, skipna=True), "category")
+
+
+def _text(cells: Cells) -> pd.Series:
+    texts = cells.texts
+    if not is_ascii(texts):
+        texts = as_texts([normalise(text) for text in texts.to_pylist()])
+    codes = (
+        cells.codes
+        if cells.present.all()
+        else np.ma.array(cells.codes, mask=~cells.present[cells.codes])
+    )
+    return pd.Series(pd.array(texts.take(codes), dtype="str"))
+
+
+def _categories(name: Any, values: pd.Series) -> Converted:
+    """Text that was not searched for the usual marks of a missing value."""
+    is_text = isinstance(values.dtype, pd.StringDtype | pd.CategoricalDtype)
+    marks = set(values[values.isin(MISSING_MARKS - {""})]) if is_text else set()
+    return Converted(values, ColumnType(str(name), "category", not_missing=tuple(sorted(marks))))
+
+
+def _spread(cells: Cells, values: Array, fits: Array) -> Any:
+    """From the values that fit to every row. Strays stay as text, to be named if they are used."""
+    if len(values) == len(cells.texts):
+        return values[cells.codes]
+    places = np.full(len(cells.texts), -1)
+    places[cells.places[fits]] = np.arange(len(values))
+    known = pd.array(values, dtype="boolean") if values.dtype == bool else values
+    spread = pd.api.extensions.take(known, places, allow_fill=True)
+    if not fits.all():
+        spread = pd.Series(spread).astype(object).to_numpy(copy=True)
+        spread[cells.places[~fits]] = cells.values.filter(~fits).to_pylist()
+        return pd.Series(spread[cells.codes], dtype=object)
+    return spread[cells.codes]
+
+
+def _range(values: Any) -> tuple[float | None, float | None]:
+    values = np.asarray(values, float)
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if len(values) else (None, None)
+
+
+def _scaled(values: Array, scale: float) -> Array:
+    """Rounded, so that 0.07 and 7% give the very same number."""
+    return np.array([float(f"{value * scale:.15g}") for value in values.tolist()])
+
+
+def _scale_note(name: Any, scale: float) -> Note | None:
+    if scale == 1:
+        return None
+    written, read = ("5%", "0.05") if scale < 1 else ("0.05", "5%")
+    problem = (
+        f"In {name!r}, {written} is read as {read}, to match the training file. To take the "
+        "numbers as they are, give the column the type number."
+    )
+    return Note(problem, "types")

@@ -1,0 +1,78 @@
+"""Whether a line is a row of the table, judged by the columns that its cells stand in."""
+
+from collections import Counter
+
+import numpy as np
+
+from ...kernels.jit import Array
+from ..cells import are_values
+from ..cells.texts import as_texts, is_blank, matches
+from .grid import Grid
+
+
+class Evidence:
+    """What speaks for and against each of some lines being a row.
+
+    Parameters
+    ----------
+    grid : Grid
+    rows : array of int
+        The lines to compare with each other, as positions in the grid. Most are rows.
+    numeric : array of bool, optional
+        The columns that are known to hold numbers or dates.
+
+    Attributes
+    ----------
+    cells : array of str
+        By line and column.
+    numeric : array of bool
+        The columns of numbers or dates.
+    values, words : array of int
+        For each line, how many of its cells in those columns are values, and how many are not.
+    familiar, strangers : array of int
+        For each line, how many of its other cells recur in a row; and how many do not, though
+        their column has only a few categories.
+    """
+
+    def __init__(self, grid: Grid, rows: Array, numeric: Array | None = None) -> None:
+        self.cells = grid.cells(rows)
+        flat = self.cells.ravel()
+        marks = {cell for cell in set(flat) if is_blank(cell)}
+        self.present = np.array([cell not in marks for cell in flat]).reshape(self.cells.shape)
+        texts = as_texts(flat)
+        censored = matches(texts, r"[<>~]=? ?-?[.,]?\d.*")
+        self.is_value = (are_values(texts) | censored).reshape(self.cells.shape)
+
+        def mostly_values(start: int) -> Array:
+            return 2 * self.is_value[start:].sum(axis=0) > self.present[start:].sum(axis=0)
+
+        # In a short file, the header's lines may outnumber the rows.
+        self.numeric = mostly_values(1) | mostly_values(max(1, len(rows) // 2))
+        if numeric is not None:
+            self.numeric |= numeric
+        self.values = self.is_value[:, self.numeric].sum(axis=1)
+        self.words = (self.present & ~self.is_value)[:, self.numeric].sum(axis=1)
+        self.familiar, self.strangers = np.zeros((2, len(rows)), int)
+        row_like = self.values >= self.words
+        for column in np.flatnonzero(~self.numeric):
+            cells, present = self.cells[:, column], self.present[:, column]
+            counts, below = Counter(cells[present & row_like]), cells[1:][present[1:]]
+            recurs = np.array([counts[cell] for cell in cells]) > row_like
+            self.familiar += present & recurs
+            # Cells that occur once are left out of the count, as further header lines may be.
+            once = min(sum(n == 1 for n in Counter(below).values()), 2)
+            if len(below) > once and 4 * (len(set(below)) - once) <= len(below) - once:
+                self.strangers += present & ~recurs
+
+    @property
+    def pro(self) -> Array:
+        return self.values + self.familiar
+
+    @property
+    def contra(self) -> Array:
+        return self.words + self.strangers
+
+    def shown(self, line: int) -> str:
+        """A line's first cells, for a message."""
+        cells = [cell[:30] for cell in self.cells[line] if cell]
+        return ", ".join(cells[:4] + ["..."] * (len(cells) > 4))

@@ -1,0 +1,65 @@
+"""The cells of a text file or a sheet, before the table is found among them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...kernels.jit import Array
+from ..cells.texts import Texts, to_numpy
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells as text without spaces around them. A line that ends early is padded with blanks.
+
+    Attributes
+    ----------
+    columns : list of Texts
+    lines : array of int
+        The line of the file on which each row starts, from 1.
+    widths : array of int
+        How many cells each row has in the file, blank ones included.
+    stored : array of bool or None
+        By column and row, the cells in which a workbook holds a number.
+    may_have_row_names : bool
+        Whether it is written as R writes tables, whose header lacks a cell for the rows' names.
+    """
+
+    columns: list[Texts]
+    lines: Array
+    widths: Array
+    stored: Array | None = None
+    may_have_row_names: bool = False
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def filled(self) -> Array:
+        """By column and row, the cells that are not blank."""
+        lengths = (to_numpy(pc.binary_length(column)) for column in self.columns)
+        return np.array([length > 0 for length in lengths]).reshape(-1, len(self))
+
+    @cached_property
+    def n_filled(self) -> Array:
+        return self.filled.sum(axis=0)
+
+    def cells(self, rows: Array) -> Array:
+        """Some rows as an array of Python strings, by row and column."""
+        taken = pa.array(rows, pa.int64())
+        flat = pa.concat_arrays([column.take(taken) for column in self.columns])
+        return to_numpy(flat).reshape(len(self.columns), len(rows)).T
+
+    def take(self, rows: Array) -> "Grid":
+        """Some rows, in rising order."""
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:  # a slice needs no copy
+            columns = [column.slice(rows[0], len(rows)) for column in self.columns]
+        else:
+            columns = [column.take(rows) for column in self.columns]
+        stored = None if self.stored is None else self.stored[:, rows]
+        return replace(
+            self, columns=columns, lines=self.lines[rows], widths=self.widths[rows], stored=stored
+        )

@@ -1,0 +1,246 @@
+"""The top of a table: which line names the columns, and which lines below it are no rows."""
+
+import re
+import zlib
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...kernels.jit import Array
+from ..description import Description, Kind
+from ..messages import ReadingError
+from .evidence import Evidence
+from .grid import Grid
+from .names import name_key
+from .options import Options
+
+PEEK = 100
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|\S*[/%°$€£µ²³]\S*|[kcmnud]?(?:m|g|l|s|w|v|pa|hz|j|cal|mol|wh)[23]?|eur|usd|gbp"
+    r"|h|min|sec|days?|years?|yrs?|pcs|pieces|count|units?|deg[cf]?|ft|in|lbs?|ppm|bpm|mmhg"
+    r"|int(?:eger)?\d*|float\d*|double|real|numeric|number|date",
+    re.IGNORECASE,
+)
+_ORANGE_TYPES: dict[str, Kind | None] = {
+    "c": "number", "continuous": "number", "n": "number", "numeric": "number",
+    "d": "category", "discrete": "category", "categorical": "category",
+    "s": None, "string": None, "text": None, "t": None, "time": None, "": None,
+}  # fmt: skip
+_ORANGE_FLAGS = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|-dc .*|\S+=.*)(?: +|$))*")
+
+
+@dataclass
+class Header:
+    """The lines at the top, as positions in the grid; and what they declare, by column."""
+
+    names: int | None  # the line of names
+    first_row: int
+    below: list[int] = field(default_factory=list)  # units, questions or types
+    kinds: dict[int, Kind] = field(default_factory=dict)
+    target: int | None = None
+    ignored: list[int] = field(default_factory=list)
+
+
+def peek_size(grid: Grid) -> int:
+    return max(8, min(PEEK, 20_000 // len(grid.columns)))
+
+
+def checksum(cells: Array) -> int:
+    """The same for a line whose cells are moved, or padded with blanks."""
+    return zlib.crc32("\0".join(sorted(filter(None, cells))).encode())
+
+
+def find_header(grid: Grid, used: Array, options: Options, like: Description) -> Header:
+    """`used` holds the positions of the lines that are neither blank nor skipped."""
+    if options.header_line is not None:
+        named = np.flatnonzero(grid.lines[used] == options.header_line)
+        if not len(named):
+            problem = f"Line {options.header_line} is blank, skipped or past the end of the file."
+            raise ReadingError(f"{problem} Name the header's line.", "header_line")
+        start: int | None = int(named[0])
+    else:
+        start = _known_names(grid, used, like) if options.header is not False else None
+    certain = start is not None
+    start = _after_titles(grid, used, options) if start is None else start
+    rows = used[start : start + peek_size(grid)]
+    if options.header is False:
+        return Header(None, rows[0])
+    if orange := _orange_header(grid, rows):
+        return orange
+    seen = Evidence(grid, rows, _known_numeric(grid, rows[0], like) if certain else None)
+    if not certain and (line := _line_of_names(grid, rows, seen, options)):
+        rows = used[start + line : start + line + peek_size(grid)]
+        seen = Evidence(grid, rows)
+    if not (certain or options.header or _is_header(seen, like)):
+        return Header(None, rows[0])
+    below = []
+    for line in range(1, len(rows)):
+        if grid.lines[rows[line]] in options.keep_lines:
+            break
+        if checksum(seen.cells[line]) not in like.subheaders and not _is_subheader(
+            seen, line, grid.lines[rows[line]]
+        ):
+            break
+        below.append(rows[line])
+    return Header(rows[0], max([rows[0], *below]) + 1, below)
+
+
+def _known_names(grid: Grid, used: Array, like: Description) -> int | None:
+    """The first line with the most of the names that an earlier file had."""
+    if not (like.header and like.columns):
+        return None
+    known = {name_key(name) for name in like.by_name}
+    wide_enough = np.flatnonzero(2 * grid.n_filled[used] >= min(len(known), len(grid.columns)))[:20]
+    lines = grid.cells(used[wide_enough])
+    found = [len(known.intersection(map(name_key, line))) for line in lines]
+    if not found or 2 * max(found) < min(len(known), len(grid.columns)):
+        return None
+    return int(wide_enough[np.argmax(found)])
+
+
+def _known_numeric(grid: Grid, header: int, like: Description) -> Array:
+    known = {name_key(one.name) for one in like.columns if one.kind in ("number", "date")}
+    return np.array([name_key(name) in known for name in grid.cells(np.array([header]))[0]])
+
+
+def _after_titles(grid: Grid, used: Array, options: Options) -> int:
+    """Past the lines at the top that fill only a few cells."""
+    n_filled = grid.n_filled[used]
+    start = int((2 * n_filled > np.quantile(n_filled[:1000], 0.75, method="higher")).argmax())
+    if not start:
+        return 0
+    # A row with many blanks is told from a title by a last cell that occurs again below.
+    top = used[: start + PEEK]
+    column = np.flatnonzero(grid.filled[:, top[start:]].any(axis=1))[-1]
+    last = grid.columns[column].take(top).to_pylist()
+    below, kept = set(last[start:]) - {""}, np.isin(grid.lines[top], list(options.keep_lines))
+    return next((i for i in range(start) if last[i] in below or kept[i]), start)
+
+
+def _line_of_names(grid: Grid, rows: Array, seen: Evidence, options: Options) -> int:
+    """Of the lines above the first rows, the one that could be the header."""
+    n_filled, lines = grid.n_filled[rows], grid.lines[rows]
+    full = n_filled >= np.median(n_filled[len(rows) // 2 :])
+    plain_rows = np.flatnonzero((seen.pro > 0) & (seen.contra == 0) & full)
+    end = min(plain_rows[1] if len(plain_rows) > 1 else len(rows) - 1, 30)
+    wordy = (seen.contra > seen.pro) & ((seen.words > 0) | (seen.strangers > 1))
+    wordy[1:] &= (seen.familiar[1:] == 0) & ~np.isin(lines[1:], list(options.keep_lines))
+    wordy[0] |= seen.pro[0] == 0
+    candidates = np.flatnonzero(wordy[:end]).tolist()
+    widest = grid.widths[rows[end:]].max()
+    candidates = [i for i in candidates if n_filled[i] <= widest] or candidates
+    if not candidates:
+        return 0
+    best, *rivals = (i for i in candidates if n_filled[i] == n_filled[candidates].max())
+    for rival in rivals:
+        if (seen.cells[rival] == seen.cells[best]).all():
+            continue
+        apart = not grid.n_filled[rows[rival] - 1]
+        if apart or _is_title(seen, best):
+            best = rival
+        elif rival > best + 1 or not seen.words[rival] or _explains_names(seen, rival, best):
+            break
+        else:
+            raise _which_header(seen, lines, best, rival)
+    if best and best - 1 in plain_rows and seen.familiar[best - 1]:
+        raise _which_header(seen, lines, best - 1, best)
+    return int(best)
+
+
+def _which_header(seen: Evidence, lines: Array, first: int, second: int) -> ReadingError:
+    return ReadingError(
+        f"The header could be line {lines[first]} ({seen.shown(first)}) or line {lines[second]} "
+        f"({seen.shown(second)}). Say which line names the columns.",
+        "header_line",
+    )
+
+
+def _is_title(seen: Evidence, line: int) -> bool:
+    cells = [cell for cell in seen.cells[line] if cell]
+    return bool(
+        seen.is_value[line].any()
+        or 3 * len(set(cells)) <= 2 * len(cells)  # the names of groups of columns
+        or cells[0].startswith("# ")
+        or any(cell.endswith(":") or ": " in cell for cell in cells[:2])
+    )
+
+
+def _explains_names(seen: Evidence, line: int, names: int) -> bool:
+    """Whether a line gives the units, types or survey questions of the names above it."""
+    over_numbers = seen.cells[line, seen.numeric & seen.present[line]]
+    if 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in over_numbers) >= max(len(over_numbers), 1):
+        return True
+    above, below = (sum(" " in cell for cell in seen.cells[i]) for i in (names, line))
+    repeats = len(set(over_numbers)) < len(over_numbers)
+    return (
+        repeats or _is_survey_export(seen) or (not above and 2 * below >= seen.present[line].sum())
+    )
+
+
+def _is_survey_export(seen: Evidence) -> bool:
+    """Qualtrics writes the names, the questions, and a line of ids in JSON."""
+    return any(cell.startswith('{"ImportId"') for cell in seen.cells[1:3].ravel())
+
+
+def _is_header(seen: Evidence, like: Description) -> bool:
+    """Whether the first line differs in kind from the lines below it."""
+    first = seen.cells[0].tolist()
+    if len(first) > 2 and first == [str(i) for i in range(len(first))]:
+        return True  # pandas' default names
+    if not like.header:
+        return bool(seen.words[0] > seen.pro[0])
+    if len(seen.cells) == 1:
+        return not seen.is_value[0].any()
+    if not seen.values[0]:
+        return bool(seen.words[0] or seen.familiar[0] <= seen.strangers[0])
+    if seen.words[0] and seen.contra[0] >= seen.pro[0]:
+        return True
+    if seen.contra[0] > seen.familiar[0]:
+        raise ReadingError(
+            f"The first line ({seen.shown(0)}) could be a header or a row. Say which.", "header"
+        )
+    return False
+
+
+def _is_subheader(seen: Evidence, line: int, number: int) -> bool:
+    if _is_survey_export(seen) and any(
+        cell.startswith('{"ImportId"') for cell in seen.cells[line:3].ravel()
+    ):
+        return True
+    if seen.pro[line] or any(re.match(r"\W*\d", cell) for cell in seen.cells[line, seen.numeric]):
+        return False
+    if seen.words[line] and (seen.contra[line] > 1 or _explains_names(seen, line, 0)):
+        return True
+    if seen.words[line] or seen.strangers[line] > 1:
+        raise ReadingError(
+            f"Line {number} ({seen.shown(line)}) could be a row or part of the header. Say "
+            "whether to skip it or keep it.",
+            "skip_lines",
+        )
+    return False
+
+
+def _orange_header(grid: Grid, rows: Array) -> Header | None:
+    """Orange's three lines: names, types, and flags, which may all be blank."""
+    if len(rows) < 3 or rows[1] != rows[0] + 1:
+        return None
+    _, types, flags = grid.cells(rows[0] + np.arange(3))
+    listed = [" " in cell for cell in types]  # a categorical column may list its values
+    if not all(cell in _ORANGE_TYPES or lists for cell, lists in zip(types, listed, strict=True)):
+        return None
+    spelt_out = any(len(cell) > 1 and cell in _ORANGE_TYPES for cell in types)
+    flagged = all(map(_ORANGE_FLAGS.fullmatch, flags))
+    # Rows of a table of letters can look like both lines, but have no blanks and no words.
+    if not (flagged and (spelt_out or any(len(cell) != 1 for cell in flags))):
+        return None
+    if not any(cell in _ORANGE_TYPES for cell in types if cell) and "class" not in flags:
+        return None
+    header = Header(rows[0], rows[0] + 3, [rows[0] + 1, rows[0] + 2])
+    for column, (cell, flag) in enumerate(zip(types, flags, strict=True)):
+        if kind := _ORANGE_TYPES.get(cell, "category"):
+            header.kinds[column] = kind
+        if {"class", "c"} & set(flag.split()):
+            header.target = column
+        elif {"meta", "m", "ignore", "i", "weight", "w"} & set(flag.split()):
+            header.ignored.append(column)
+    return header

@@ -1,0 +1,98 @@
+"""From a file to its bytes, and from those to text."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from charset_normalizer import from_bytes
+
+from ..description import encoding_name
+from ..limits import require_memory
+from ..messages import Note, ReadingError, some
+
+BYTES_PER_BYTE = 25  # memory needed to read a byte of text, measured on short numeric cells
+OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def unpack(path: Path) -> tuple[bytes, str]:
+    """The file's content, and the ending that tells its format: ".csv" for "a.csv.gz"."""
+    ending = path.suffix.lower()
+    try:
+        if ending in OPENERS:
+            with OPENERS[ending](path) as stream:
+                return _drain(stream, path), Path(path.stem).suffix.lower()
+        if ending == ".zip":
+            with ZipFile(path) as archive, archive.open(name := _only_file(archive)) as stream:
+                return _drain(stream, path), Path(name).suffix.lower()
+    except (BadZipFile, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error) as error:
+        raise ReadingError(f"{path.name} cannot be unpacked: {error}") from error
+    _require_memory(path.stat().st_size, path)
+    return path.read_bytes(), ending
+
+
+def decode(data: bytes, name: str, given: str | None, remembered: str | None) -> tuple[str, str]:
+    """The text, with every line ending in a line feed, and the name of its encoding."""
+    if encoding := given:
+        try:
+            text = data.decode(encoding)
+        except (LookupError, UnicodeError) as error:
+            problem = f"{name} cannot be read as {encoding!r}: {error}."
+            raise ReadingError(problem, "encoding") from error
+    else:
+        # Left to guess freely, detectors misread Windows-1252, and even UTF-8 with minus signs.
+        # Given one character to score, this one only checks which of the encodings decode the
+        # whole file, and prefers UTF-8.
+        other = remembered if remembered and not remembered.startswith("utf") else "cp1252"
+        known = ["utf_8", "utf_16", other]
+        match = from_bytes(data, cp_isolation=known, steps=1, chunk_size=1, threshold=10).best()
+        if match is None or "\0" in (text := str(match)):
+            raise ReadingError(
+                f"{name} is not text in UTF-8, UTF-16 or {encoding_name(other)}. Name its "
+                "encoding, or give it the ending of its format, such as .xlsx or .parquet.",
+                "encoding",
+            )
+        encoding = match.encoding
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name
+
+
+def encoding_notes(text: str, encoding: str) -> list[Note]:
+    """For an encoding that was assumed: a word by which the user can see if it is wrong."""
+    if encoding.startswith("utf") or not (odd := re.search(r"[^\x00-\x7f]+", text)):
+        return []
+    start, line = odd.start(), text.count("\n", 0, odd.start()) + 1
+    before = re.split(r"\W", text[max(0, start - 15) : start])[-1]
+    word = before + re.split(r"[\s,;|\"]", text[start : start + 15])[0]
+    problem = (
+        f"The file is not UTF-8, and was read as {encoding_name(encoding)}. Line {line} then has "
+        f"{word!r}. If that is garbled, name the right encoding."
+    )
+    return [Note(problem, "encoding")]
+
+
+def _only_file(archive: ZipFile) -> str:
+    names = [name for name in archive.namelist() if not re.search(r"^__MACOSX/|/$", name)]
+    if len(names) != 1:
+        raise ReadingError(f"The archive must hold one file, and has {some(names) or 'none'}.")
+    return names[0]
+
+
+def _drain(stream: IO[bytes], path: Path) -> bytes:
+    """In pieces, since a packed file does not say truly how large it is."""
+    data = bytearray()
+    while piece := stream.read(2**24):
+        data += piece
+        _require_memory(len(data), path)
+    return bytes(data)
+
+
+def _require_memory(size: int, path: Path) -> None:
+    require_memory(BYTES_PER_BYTE * size, f"Reading {path.name}", "Save a sample of its rows.")

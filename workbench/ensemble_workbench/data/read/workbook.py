@@ -1,0 +1,75 @@
+"""Excel and OpenDocument workbooks. calamine does the reading."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile, is_zipfile
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook
+
+from ..cells.texts import as_texts
+from ..limits import check_shape, require_memory
+from ..messages import ReadingError
+from .grid import Grid
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+
+
+@contextmanager
+def open_workbook(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
+    try:
+        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
+            yield book
+    except CalamineError as error:
+        raise ReadingError(f"{name} is not a readable workbook: {error}") from error
+
+
+def read_sheet(
+    data: bytes, name: str, ending: str, given: str | None, remembered: str | None
+) -> tuple[Grid, str, list[str]]:
+    """The cells of one sheet, its name, and the other sheets that it was preferred to."""
+    merges = ending != ".ods"  # calamine does not read OpenDocument's
+    with open_workbook(data, name) as book:
+        if is_zipfile(BytesIO(data)):
+            size = sum(entry.file_size for entry in ZipFile(BytesIO(data)).infolist())
+            require_memory(4 * size, f"Reading {name}", "Save a sample of its rows.")
+        wanted = [given] if given is not None and given in book.sheet_names else book.sheet_names
+        sheets = {one: book.get_sheet_by_name(one, load_merged_cells=merges) for one in wanted}
+    filled = [one for one, sheet in sheets.items() if sheet.height]
+    if not filled:
+        raise ReadingError("The file is empty.") if given is None else _empty(given)
+    chosen = given if given is not None else filled[0] if len(filled) == 1 else remembered
+    if chosen is None or chosen not in filled:
+        raise ReadingError(f"{name} has the sheets {filled}. Name one.", "sheet")
+    sheet = sheets[chosen]
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    check_shape(height, width)
+    require_memory(100 * height * width, f"A sheet {width:,} cells wide", "Clear its far cells.")
+    columns = [list(column) for column in zip(*sheet.to_python(skip_empty_area=False), strict=True)]
+    # A merged cell labels each of its rows. Across columns it stays one cell, as a title must.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        if top < height and left < width:
+            last = min(bottom + 1, height)
+            columns[left][top:last] = [columns[left][top]] * (last - top)
+    grid = Grid(
+        [as_texts([_text(cell) for cell in column]) for column in columns],
+        np.arange(height) + 1,
+        np.full(height, width),
+        np.array([[type(cell) in (int, float) for cell in column] for column in columns]),
+    )
+    return grid, chosen, [one for one in filled if one != chosen]
+
+
+def _empty(sheet: str) -> ReadingError:
+    return ReadingError(f"The sheet {sheet!r} is empty. Name another.", "sheet")
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is float:
+        return str(int(cell)) if cell.is_integer() else repr(cell)
+    if type(cell) is timedelta and cell.days < 0:
+        return f"-{-cell}"
+    return str(cell).strip()
