@@ -52,6 +52,16 @@ SAME = {
     "note below": CLEAN + "\nSource: the shop\n",
     "total": CLEAN + "Total,,1241.25,18,,,\n",
     "total and padded note": CLEAN + "Total,,1241.25,18,,,\n,,,,,,\nSource: us,,,,,,\n",
+    "title of several cells": "Sales report,2024,Draft,North,by Al\n" + CLEAN,
+    "full title, then a blank line": "Our,sales,in,the,north,this,year\n\n" + CLEAN,
+    "export details": "Exported:,2024-05-01,by:,Al,rows:,4,ok\n" + CLEAN,
+    "groups above the names": "Who,,What,,,,\n" + CLEAN,
+    "note of several cells": CLEAN + "\nSource: the shop, its till, and Al\n",
+    "total in German": CLEAN + "Summe,,1241.25,18,,,\n",
+    "total and mean": CLEAN + "All,,1241.25,18,,,\nMean,,413.75,4.5,,,\n",
+    "rule under the names": CLEAN.replace("class\n", "class\n" + "----," * 6 + "----\n"),
+    "decomposed accents": CLEAN.replace("ö", "o\u0308").replace("ë", "e\u0308"),
+    "space before a quote": CLEAN.replace(",Paris", ', "Paris"'),
     "units": CLEAN.replace("class\n", "class\n,,EUR,pieces,,,\n"),
     "other minus signs": CLEAN.replace("-0.25", "\u20130.25").replace(",6,", ",\uff16,"),
     "trailing minus": CLEAN.replace("-0.25", "0.25-"),
@@ -69,15 +79,6 @@ SAME = {
     "british dates": dates("13/02/24", "01/03/24", "31/12/23"),
     "worded dates": dates("13 Feb 2024", '"March 1, 2024"', "31-Dec-23"),
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return ew.read_table(tmp_path / name, **options)
-
-    return read
 
 
 @pytest.mark.parametrize("variant", SAME)

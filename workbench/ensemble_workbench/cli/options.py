@@ -93,6 +93,11 @@ learning = together(
         "--time-ordered", is_flag=True, help="Rows are oldest first; never train on later ones."
     ),
     click.option(
+        "--group-copies/--no-group-copies",
+        default=True,
+        help="Keep a row and its copies on one side of every split.",
+    ),
+    click.option(
         "--seed",
         default=0,
         type=click.IntRange(0, 2**32 - 1),
@@ -102,11 +107,11 @@ learning = together(
 )
 
 
-def read_task(file: Path, options: dict[str, Any]) -> Task:
+def read_task(file: Path, options: dict[str, Any], group_copies: bool) -> Task:
     """Read the file, and say what was understood. `options` are the reading and column options."""
     columns = {name: options.pop(name) for name in ("target", "groups", "drop", "keep")}
     task = prepare(read_table(file, **options), **columns)
-    click.echo(f"{task}\n", err=True)
+    click.echo(f"{task.summary(group_copies)}\n", err=True)
     return task
 
 

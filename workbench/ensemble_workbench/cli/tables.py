@@ -58,19 +58,20 @@ from .options import (
 @reading
 def compare(
     file: Path, methods: str, cv: int, scoring: str, report: Path | None, form: str,
-    time_ordered: bool, seed: int, jobs: int, **options: Any,
+    time_ordered: bool, group_copies: bool, seed: int, jobs: int, **options: Any,
 ) -> None:  # fmt: skip
     """Cross-validate methods on FILE, and print the leaderboard."""
     check_output(report, file)
     models = as_models(_listed(methods))
     passed_on = {name: options.pop(name) for name in ("repeats", "yardsticks", "cache")}
-    task = read_task(file, options)
+    task = read_task(file, options, group_copies)
     result = comparing.compare(
         task.X,
         task.y,
         models,
         cv=TimeSeriesSplit(cv) if time_ordered else cv,
         groups=task.groups,
+        group_copies=group_copies,
         scoring=list(dict.fromkeys([*_listed(scoring), "accuracy"])),
         n_jobs=jobs,
         random_state=seed,
@@ -105,6 +106,7 @@ def fit(
     pairs: tuple[str, ...],
     output: Path,
     time_ordered: bool,
+    group_copies: bool,
     seed: int,
     jobs: int,
     **options: Any,
@@ -113,12 +115,16 @@ def fit(
     check_output(output, file)
     params = {"random_state": seed, "n_jobs": jobs} | settings(pairs)
     model = make(method, **params)
-    task = read_task(file, options)
+    task = read_task(file, options, group_copies)
     if time_ordered:
         with one_blas_thread():
-            model.fit_sample(replace(Sample.of(task.X, task.y, groups=task.groups), gap=0))
+            model.fit_sample(
+                replace(
+                    Sample.of(task.X, task.y, groups=task.groups, group_copies=group_copies), gap=0
+                )
+            )
     else:
-        model.fit(task.X, task.y, groups=task.groups)
+        model.fit(task.X, task.y, groups=task.groups, group_copies=group_copies)
     remember_file(model, task)
     save(model, output)
     if (tried := getattr(model, "leaderboard_", None)) is not None:

@@ -177,7 +177,8 @@ class Description:
             ColumnType._make([*one[:-1], tuple(one[-1])]) for one in state["columns"]
         ]
         state["notes"] = [Note(*note) for note in state["notes"]]
-        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in state.items()})
+        state |= {name: tuple(value) for name, value in state.items() if isinstance(value, list)}
+        return cls(**state)
 
     @classmethod
     def of_table(cls, table: pd.DataFrame) -> "Description | None":

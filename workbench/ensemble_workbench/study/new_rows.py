@@ -62,10 +62,6 @@ def remember_file(model: Any, task: Task, options: Mapping[str, Any] | None = No
     model.id_column_ = task.id_column
 
 
-def read_new_rows(model: Any, file: str | PathLike[str], **options: Any) -> pd.DataFrame:
-    return read_file(file, like=model, **options).table
-
-
 def answers(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     """Each row's `prediction`, and its probability for each class."""
     proba = model.predict_proba(table)

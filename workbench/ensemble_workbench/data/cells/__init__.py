@@ -130,5 +130,7 @@ def nearly_all(fits: Array) -> bool:
 def are_values(texts: Texts) -> Array:
     """Which texts are numbers, dates or times, and so hardly the names of columns."""
     codes, texts = distinct(texts)
-    numbers = Numbers(texts).fits_with
-    return (numbers["."] | numbers[","] | matches(texts, f"{DATE}|{DURATION}"))[codes]
+    numbers = Numbers(texts)
+    return (numbers.fits_with(".") | numbers.fits_with(",") | matches(texts, f"{DATE}|{DURATION}"))[
+        codes
+    ]

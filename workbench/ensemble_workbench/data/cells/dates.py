@@ -79,8 +79,10 @@ class Dates:
     def lack_century(self) -> Array:
         return self._of_texts(self._short)
 
-    def short_years(self, order: str) -> Array:
-        return np.unique(self._parts(order)[self._short, 0])
+    def years(self, order: str) -> tuple[Array, Array]:
+        """The distinct years of two digits, and those of four."""
+        years = self._parts(order)[:, 0]
+        return np.unique(years[self._short]), np.unique(years[~self._short])
 
     def parse(self, order: str, earliest_year: int) -> Array:
         """The texts that fit, in UTC if they give a zone. NaT stands for an impossible date."""
@@ -116,6 +118,12 @@ class Durations:
     def parse(self) -> Array:
         seconds = [_seconds(text) for text in where(self.texts, self.fits).to_pylist()]
         return np.round(1e6 * np.array(seconds)).astype(np.int64).view("timedelta64[us]")
+
+
+def earliest_around(first: float, last: float) -> int | None:
+    """The first of a hundred years that hold these, with more room after them than before."""
+    spare = 100 - (last - first + 1)
+    return int(first - spare // 4) if spare >= 0 else None
 
 
 def earliest_of(short_years: Array) -> int | None:

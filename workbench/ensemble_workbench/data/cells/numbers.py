@@ -22,6 +22,7 @@ def _pattern(mark: str) -> str:
 
 
 NUMBER = {mark: _pattern(mark) for mark in ".,"}
+SAMPLE = slice(20)
 _USUAL = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 
 
@@ -48,15 +49,23 @@ class Numbers:
         usual = matches(texts, _USUAL)
         self.is_usual = bool(usual.all())
         self.bare = texts if self.is_usual else _bare(texts)
-        point = usual if self.is_usual else matches(self.bare, NUMBER["."])
-        self.fits_with = {
-            ".": point | self.stored,
-            ",": matches(self.bare, NUMBER[","]) | self.stored,
-        }
-        counts = {mark: fits.sum() for mark, fits in self.fits_with.items()}
-        self.possible = {mark for mark in counts if counts[mark] == max(counts.values())}
+        self._fits = {".": usual} if self.is_usual else {}
+        if self.is_usual and not self._fits_with(",", SAMPLE).all():
+            self.possible = {"."}  # the usual column shows its decimal point at once
+        else:
+            counts = {mark: self.fits_with(mark).sum() for mark in ".,"}
+            self.possible = {mark for mark in counts if counts[mark] == max(counts.values())}
         self.likely = self.possible
-        self.fits = self.fits_with[max(self.possible)]
+        self.fits = self.fits_with(max(self.possible))
+
+    def fits_with(self, mark: str) -> Array:
+        """Which texts are numbers with this decimal mark."""
+        if mark not in self._fits:
+            self._fits[mark] = self._fits_with(mark, slice(None))
+        return self._fits[mark]
+
+    def _fits_with(self, mark: str, some: slice) -> Array:
+        return matches(self.bare[some], NUMBER[mark]) | self.stored[some]
 
     @property
     def plain(self) -> Array:
@@ -66,7 +75,7 @@ class Numbers:
     @property
     def doubtful(self) -> Array:
         """Which texts have a mark that may be the decimal mark or the thousands mark."""
-        either = self.fits_with["."] | self.fits_with[","]
+        either = self.fits_with(".") | self.fits_with(",")
         return either & ~self.stored & matches(self.bare, ".*[.,].*")
 
     @property
@@ -75,6 +84,8 @@ class Numbers:
 
     def are_codes(self) -> bool:
         """Digits that a number would spoil: a leading zero, or more than a float can hold."""
+        if not matches(self.texts[SAMPLE], r"\d+")[self.fits[SAMPLE]].all():
+            return False
         spoilt = matches(self.texts, r"0\d+|\d{16,}") & ~self.stored
         return bool(spoilt.any() and matches(self.texts, r"\d+")[self.fits].all())
 
@@ -92,12 +103,12 @@ class Numbers:
 
     def parse(self, mark: str) -> Array:
         """The texts that fit with this decimal mark, as integers if all are whole."""
-        fits = self.fits_with[mark]
+        fits = self.fits_with(mark)
         texts = bare = where(self.bare, fits)
         if not (self.is_usual and mark == "."):
             texts = pc.replace_substring_regex(bare, rf"{_GROUP[mark]}|{_SPACES}|^\+", "")
             texts = pc.if_else(self.stored[fits], bare, pc.replace_substring(texts, ",", "."))
-        whole = matches(texts[:20], r"-?\d+").all() and matches(texts, r"-?\d{1,18}").all()
+        whole = matches(texts[SAMPLE], r"-?\d+").all() and matches(texts, r"-?\d{1,18}").all()
         return to_numpy(texts.cast(pa.int64() if whole else pa.float64()))
 
 

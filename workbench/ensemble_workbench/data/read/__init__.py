@@ -24,7 +24,9 @@ from .names import as_known, name_key
 from .options import Options
 from .parquet import read_parquet
 from .text import decode, encoding_notes, unpack
-from .workbook import WORKBOOKS, open_workbook, read_sheet
+from .workbook import SPREADSHEETS, open_workbook, read_sheet
+
+__all__ = ["SPREADSHEETS", "TableFile", "read_file", "read_table", "sheet_names"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,10 +184,10 @@ def read_file(path: str | PathLike[str], *, like: Any = None, **given: Any) -> T
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:
     """The sheets of a workbook, and none for any other file."""
-    if WORKBOOKS.isdisjoint(ending.lower() for ending in Path(path).suffixes):
+    if SPREADSHEETS.isdisjoint(ending.lower() for ending in Path(path).suffixes):
         return []
     data, ending = unpack(path := _existing(path))
-    if ending not in WORKBOOKS:
+    if ending not in SPREADSHEETS:
         return []
     with open_workbook(data, path.name) as book:
         return book.sheet_names
@@ -207,7 +209,7 @@ def _content(path: Path, options: Options, like: Description) -> _Content:
         return _Content(
             _renamed(sources, like), Description(format="Parquet"), np.arange(len(table)) + 1
         )
-    if ending in WORKBOOKS:
+    if ending in SPREADSHEETS:
         grid, sheet, others = read_sheet(data, path.name, ending, options.sheet, like.sheet)
         notes = []
         if others:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...kernels.jit import Array
 from ..cells import Cells
-from ..cells.dates import Dates, earliest_of
+from ..cells.dates import Dates, earliest_around, earliest_of
 from ..cells.numbers import Numbers
 from ..description import CONVENTION_NAMES, TYPES, ColumnType, Description
 from ..messages import ReadingError
@@ -68,7 +68,7 @@ class Conventions:
         if given := self._given(column) or self.options.decimal:
             if given not in numbers.possible:
                 problem = f"is no number with {given!r} as its decimal mark."
-                raise column.error(numbers.fits & ~numbers.fits_with[given], problem, "decimal")
+                raise column.error(numbers.fits & ~numbers.fits_with(given), problem, "decimal")
             return given
         if own := _only(numbers.possible):
             return own
@@ -128,17 +128,18 @@ class Conventions:
 
     def earliest_year(self, column: TextColumn, order: str) -> int:
         """The first of the hundred years that two digits stand for."""
-        years, before = column.cells.dates.short_years(order), column.before
-        if (given := self.options.earliest_year) or not len(years):
+        (short, full), before = column.cells.dates.years(order), column.before
+        if (given := self.options.earliest_year or self.like.earliest_year) or not len(short):
             return given or 1970
-        if self.like.legacy and np.ptp((years - date.today().year + 50) % 100) <= 75:
-            return date.today().year - 50
-        if self.like.earliest_year:
-            return self.like.earliest_year
-        if before is not None and before.low is not None and before.high is not None:
-            if (spare := 100 - (before.high - before.low + 1)) >= 0:
-                return int(before.low - spare // 4)  # new dates are more often later than earlier
-        elif not self.like.legacy and (earliest := earliest_of(years)):
+        earliest: int | None
+        if self.like.legacy:
+            earliest = date.today().year - 50
+            earliest = earliest if np.ptp((short - earliest) % 100) <= 75 else None
+        elif before is not None and before.low is not None and before.high is not None:
+            earliest = earliest_around(before.low, before.high)
+        else:
+            earliest = earliest_around(full[0], full[-1]) if len(full) else earliest_of(short)
+        if earliest is not None:
             return earliest
         problem = "and its column do not say their century. Give the earliest year that they mean."
         raise column.error(column.cells.dates.lack_century, problem, "earliest_year")

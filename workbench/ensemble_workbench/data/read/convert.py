@@ -132,7 +132,7 @@ class Converter:
 
     def _unparsed(self, name: Any, source: Source) -> Converted:
         if source.typed is None:
-            text = pd.Series(pd.array(source.texts, dtype="str"))
+            text = pd.Series(pd.array(source.written, dtype="str"))
             return _categories(name, text.mask(text == ""))
         values, kind = source.typed, _kind_of(source.typed)
         if self.missing and not self.like.legacy:
@@ -170,7 +170,7 @@ class Converter:
         fits = cells.fits(cells.kind)
         if cells.kind == "number":
             mark = conventions.decimal_mark(column)
-            fits = cells.numbers.fits_with[mark or "."]
+            fits = cells.numbers.fits_with(mark or ".")
             values, described, note = self._numbers(column, mark)
         elif cells.kind == "date":
             values, described = self._dates(column, conventions)
@@ -191,7 +191,7 @@ class Converter:
         values = numbers.parse(mark or ".")
         if (absent := np.isin(values, self.missing_numbers)).any():
             values = np.where(absent, np.nan, values)
-        signed, scale = numbers.percentages[numbers.fits_with[mark or "."]], 1.0
+        signed, scale = numbers.percentages[numbers.fits_with(mark or ".")], 1.0
         percent = "points" if signed.any() else None
         # A workbook holds 0.05 for 5%, and so must a cell beside it that was typed as text.
         beside_stored = percent and numbers.stored.any() and not self.like.legacy

@@ -55,8 +55,10 @@ def _find_separator(head: str, remembered: str | None, names: Collection[str]) -
             one: max((sum(name_key(c) in names for c in row) for row in some[:30]), default=0)
             for one, some in rows.items()
         }
-        if max(found.values(), default=0) >= min(2, len(names)):
+        if max(found.values(), default=0) > 1:
             return max(found, key=found.__getitem__)
+        if name_key(head.partition("\n")[0].strip('"')) in names:  # it is the only column
+            return next(iter(first), "\t")
     scores = {one: _evenness(some) for one, some in rows.items()}
     if "\t" in scores:  # a stray quote mark must not hide the lines below it
         literal = [line.split("\t") for line in head.split("\n") if line.strip()]
@@ -84,7 +86,7 @@ def _is_spaced(head: str, rival: float, rival_separator: str) -> bool:
         return width > 3 or (any(parts) and (not whole or "".join(last).isdigit()))
     score = _evenness(rows)[0]
     aligned = rival_separator == "\t" and re.search(r"\d  +-?\d", bare)
-    return score > rival or (score == rival and bool(aligned))
+    return score > rival or (score == rival and bool(aligned or rival_separator not in bare))
 
 
 def _evenness(rows: list[list[str]]) -> tuple[float, bool]:

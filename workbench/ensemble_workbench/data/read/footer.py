@@ -85,7 +85,7 @@ def _numbers(grid: Grid, rows: Array, column: int) -> Array:
     cells = Cells(grid.columns[column].take(rows), stored=stored, kinds=["number"])
     mark = max(cells.numbers.possible)
     values = np.full(len(cells.texts), np.nan)
-    values[cells.places[cells.numbers.fits_with[mark]]] = cells.numbers.parse(mark)
+    values[cells.places[cells.numbers.fits_with(mark)]] = cells.numbers.parse(mark)
     return values[cells.codes]
 
 

@@ -207,6 +207,8 @@ def _is_subheader(seen: Evidence, line: int, number: int) -> bool:
         cell.startswith('{"ImportId"') for cell in seen.cells[line:3].ravel()
     ):
         return True
+    if re.fullmatch(r"[-=_+:]*[-=_]{3}[-=_+:]*", "".join(seen.cells[line])) and seen.words[line]:
+        return True  # a rule under the names
     if seen.pro[line] or any(re.match(r"\W*\d", cell) for cell in seen.cells[line, seen.numeric]):
         return False
     if seen.words[line] and (seen.contra[line] > 1 or _explains_names(seen, line, 0)):

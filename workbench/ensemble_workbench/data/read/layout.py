@@ -64,12 +64,12 @@ def find_layout(grid: Grid, options: Options, like: Description) -> Layout:
     left_out = grid.n_filled > 0
     left_out[rows] = left_out[first] = False
     between = np.arange(header.first_row, rows[-1])
-    extra = [] if header.names is None else np.flatnonzero(left_out[first : rows[0]]) + first
+    extra = np.flatnonzero(left_out[first : rows[0]]) + first
     description = Description(
         header=header.names is not None,
         header_line=None if header.names is None else int(grid.lines[first]),
         skipped_lines=tuple(grid.lines[left_out].tolist()),
-        subheaders=tuple(map(checksum, grid.cells(np.array(extra, int)))),
+        subheaders=tuple(map(checksum, grid.cells(extra))),
         target=None if header.target is None else name_of.get(header.target),
         ignored=tuple(name_of[column] for column in header.ignored if column in name_of),
         notes=tuple(notes),

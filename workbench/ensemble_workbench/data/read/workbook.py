@@ -15,7 +15,7 @@ from ..limits import check_shape, require_memory
 from ..messages import ReadingError
 from .grid import Grid
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 @contextmanager
