@@ -30,11 +30,13 @@ class ReadingError(ValueError):
         What is wrong, in words that suit any interface.
     option : str or None
         The option of `read_table` that mends it.
+    column : str or None
+        The column in question.
     """
 
-    def __init__(self, problem: str, option: str | None = None) -> None:
-        super().__init__(problem, option)
-        self.problem, self.option = problem, option
+    def __init__(self, problem: str, option: str | None = None, column: str | None = None) -> None:
+        super().__init__(problem, option, column)
+        self.problem, self.option, self.column = problem, option, column
 
     def __str__(self) -> str:
         return str(Note(self.problem, self.option))

@@ -33,7 +33,9 @@ class TextColumn:
         """Name the first of `cells.values` that is marked `wrong`."""
         code = self.cells.places[wrong.argmax()]
         line, text = self.lines[(self.cells.codes == code).argmax()], self.cells.texts[code].as_py()
-        return ReadingError(f"Line {line}, column {self.name!r}: {text[:80]!r} {problem}", option)
+        return ReadingError(
+            f"Line {line}, column {self.name!r}: {text[:80]!r} {problem}", option, self.name
+        )
 
 
 class Conventions:
@@ -112,6 +114,7 @@ class Conventions:
             raise ReadingError(
                 f"Column {column.name!r} has dates that cannot have the {CONVENTION_NAMES[given]}.",
                 "types" if self._given(column) else "dayfirst",
+                column.name,
             )
         remembered = None if "date" in self._changed else self._remembered(column)
         for order in (given, remembered, _only(dates.likely), self._by_context(column)):
