@@ -35,6 +35,7 @@ from sklearn.svm import SVC
 import ensemble_workbench as ew
 from benchmarks.timing import banner
 from ensemble_workbench.core.splits import make_folds
+from ensemble_workbench.data.copies import originals
 
 SETS = {
     "design": [
@@ -66,13 +67,15 @@ def splits(name: str, seed: int) -> Iterator[tuple[Any, ...]]:
     """Training rows, labels and groups, then test rows and labels.
 
     A table of over 4,000 rows is split once: 2,000 random rows train, and all the others test.
+    Copies of test rows are then left out of those 2,000.
     """
     X, y, groups = load(name)
+    cv: Any = N_FOLDS
     if len(X) > 2 * MOST_TRAINED:
-        folds = [np.split(np.random.default_rng(seed).permutation(len(X)), [MOST_TRAINED])]
-    else:
-        folds = make_folds(N_FOLDS, y.factorize()[0], groups, seed=seed)
-    for train, test in folds:
+        cv = [np.split(np.random.default_rng(seed).permutation(len(X)), [MOST_TRAINED])]
+    codes = y.factorize()[0]
+    copies = originals(X, codes)
+    for train, test in make_folds(cv, codes, groups, None, seed, copies):
         own = None if groups is None else groups.iloc[train]
         yield X.iloc[train], y.iloc[train], own, X.iloc[test], y.iloc[test]
 

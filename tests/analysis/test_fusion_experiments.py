@@ -34,7 +34,9 @@ def test_blurring_and_sharpening_reach_only_the_members_named():
 
 def test_the_two_records_hold_rows_that_no_member_trained_on():
     held, test = fusion.two_records("bupa", [ew.learners.Tree()], (200, 80, 65))
-    assert (held.n_rows, test.n_rows) == (80, 65)
+    assert held.n_rows == 80
+    assert 65 - 4 <= test.n_rows <= 65  # the table has four copies
+    assert pd.merge(held.rows.table, test.rows.table).empty
     assert not set(held.rows.table.index) & set(test.rows.table.index)
     assert max(*held.accuracy, *test.accuracy) < 0.8  # the tree is perfect on its own rows
     with pytest.raises(ValueError, match="has 345 rows"):

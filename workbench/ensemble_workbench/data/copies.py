@@ -90,12 +90,14 @@ def originals(table: Table, y: Array) -> Array | None:
 
 def _cells(table: Table) -> tuple[Array, Array]:
     """The columns other than identifiers as numbers, and whether each holds free text."""
-    if isinstance(table, np.ndarray) and table.dtype.kind in "biuf":
-        cells, is_free_text = table, np.zeros(table.shape[1], bool)
+    dtypes = table.dtypes.tolist() if isinstance(table, pd.DataFrame) else [table.dtype]
+    is_free_text = np.zeros(table.shape[1], bool)
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
+        cells = table.to_numpy(np.float64) if isinstance(table, pd.DataFrame) else table
     else:
         frame = pd.DataFrame(table).infer_objects()
         numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
-        cells, is_free_text = np.empty(frame.shape), np.zeros(len(numeric), bool)
+        cells = np.empty(frame.shape)
         cells[:, numeric] = frame.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
         for at in np.flatnonzero(~numeric).tolist():
             cells[:, at], is_free_text[at] = _text_codes(frame.iloc[:, at])

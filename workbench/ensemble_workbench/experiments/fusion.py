@@ -13,6 +13,7 @@ from ..core.outputs import HeldOut, Outputs
 from ..core.roles.combiner import normalised
 from ..core.run import Run
 from ..data.bundled import load_dataset
+from ..data.copies import find_copies
 
 TWO_CLASS = ("sonar", "ionosphere", "bupa", "saheart", "wisconsin")
 MANY_CLASS = ("wine", "vehicle", "glass", "ecoli", "vowel")
@@ -49,6 +50,7 @@ def two_records(
     """A pool's outputs on validation rows and on test rows of a bundled table, in random order.
 
     `sizes` are the numbers of training, validation and test rows, and no row has two of the roles.
+    Nor do a row and its copy, which can leave a table with fewer test rows than were asked for.
     """
     X, y = load_dataset(table)
     if sum(sizes) > len(y):
@@ -56,11 +58,11 @@ def two_records(
     run = Run.of(0)
     train = stratified(pd.factorize(y)[0], sizes[0], run.branch("train"))
     rest = run.generator().permutation(np.setdiff1d(np.arange(len(y)), train))
+    first = find_copies(X, y)
+    judged, rest = np.split(rest[~np.isin(first[rest], first[train])], [sizes[1]])
+    tested = rest[~np.isin(first[rest], first[judged])][: sizes[2]]
     model = make("majority-vote", pool=pool, random_state=0).fit(X.iloc[train], y.iloc[train])
-    held, test = (
-        model.outputs(X.iloc[rows]).held_out(y.iloc[rows])
-        for rows in np.split(rest[: sizes[1] + sizes[2]], [sizes[1]])
-    )
+    held, test = (model.outputs(X.iloc[rows]).held_out(y.iloc[rows]) for rows in (judged, tested))
     return held, test
 
 
