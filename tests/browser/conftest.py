@@ -20,7 +20,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 180  # seconds; the first run compiles the kernels while other tests use the cores
+PATIENCE = 40  # seconds; the first run compiles the kernels while other tests use the cores
 
 
 @contextmanager
@@ -126,6 +126,15 @@ class Screen:
         tab.click()
         expect(tab).to_have_class("on")
         return self.ready()
+
+    def drag(self, title, pixels):
+        dot = self.chart(title).locator(".object_grp").last
+        dot.hover()
+        box = dot.bounding_box()
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + pixels, box["y"], steps=4)
+        self.page.mouse.up()
+        return self
 
     def chart(self, title):
         return self.canvas.locator(".ew-chart", has_text=title)

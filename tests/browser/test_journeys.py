@@ -72,12 +72,8 @@ def test_building_and_inspecting_troika(screen, page):
     expect(screen.control("Add a learner")).to_be_visible()
 
     screen.open("Reject")
-    dot = screen.chart("Drag a dot").locator(".object_grp").last
-    dot.hover()
-    box = dot.bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] - 60, box["y"], steps=4)
-    page.mouse.up()
+    expect(screen.canvas).to_contain_text("At 0.7 ")
+    screen.ready().drag("Drag a dot", -60)
     expect(screen.canvas).not_to_contain_text("At 0.7 ")
 
 
@@ -119,7 +115,7 @@ def test_nothing_is_clipped_in_a_narrow_window(screen, page):
     # Tables and code scroll by design, and a chart's hidden parts are bqplot's own.
     clipped = """whole => [...whole.querySelectorAll('*')]
         .filter(one => one.checkVisibility() && !one.closest('svg, select, .bqplot, .ew-values'))
-        .filter(one => !one.matches('.ew-body, .ew-link, .ew-chain, .slider-container, .noUi-target *'))
+        .filter(one => !one.matches('.ew-body, .slider-container, .noUi-target *'))
         .filter(one => getComputedStyle(one).overflowX != 'visible')
         .filter(one => one.scrollWidth > one.clientWidth + 1)
         .map(one => one.className + ': ' + one.innerText.slice(0, 40))"""

@@ -100,8 +100,9 @@ def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kerne
         "Workbench(data='iris').wait()",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "n.ipynb")
-    command(page, "docmanager:open", path="n.ipynb", kernel={"name": "python3"})
+    command(page, "docmanager:open", path="n.ipynb")
     expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
     command(page, "notebook:run-all-cells")
     screen = Screen(page).ready()

@@ -21,7 +21,8 @@ from tests.helpers import blobs
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("redraw")]
 
 # Timings differ between any two runs, and only the first tab has anything to undo.
-HIDE = """.ew-board tr > :last-child { display: none; } .ew-bar .widget-button { visibility: hidden; }
+HIDE = """.ew-board tr > :last-child { display: none; }
+.ew-bar .widget-button { visibility: hidden; }
 .ew * { transition: none !important; outline: none !important; caret-color: transparent; }"""
 TEXT = """whole => [
   whole.innerText,
@@ -72,7 +73,11 @@ CHANGES = {
         ("choose", "Combiner", "Sum rule"),
         ("press", "Score it on the test part"),
     ],
-    "Reject": [("enter", "Threshold", "0.9"), ("choose", "Data", "shop.csv")],
+    "Reject": [
+        ("enter", "Threshold", "0.9"),
+        ("drag", "Drag a dot", -90),
+        ("choose", "Data", "shop.csv"),
+    ],
     "Predict": [("choose", "New file", "shop.csv"), ("choose", "Pool", "Bagging")],
     "Export": [("choose", "Combiner", "Borda count")],
 }
@@ -85,6 +90,7 @@ BURSTS = {
 
 def looks(screen):
     screen.page.mouse.move(0, 0)
+    screen.page.evaluate("document.activeElement.blur()")
     screen.whole.evaluate("whole => whole.querySelectorAll('*').forEach(one => one.scrollTo(0, 0))")
     picture = Image.open(BytesIO(screen.whole.screenshot())).convert("RGB")
     return screen.whole.evaluate(TEXT), np.asarray(picture, int)

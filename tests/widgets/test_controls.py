@@ -15,7 +15,7 @@ from ensemble_widgets.model.menu import Menu
 from ensemble_widgets.model.spec import Step
 from ensemble_widgets.panels import PANELS
 from tests.helpers import CLASSIFIERS, blobs
-from tests.widgets.conftest import choose, settled, text_of
+from tests.widgets.conftest import choose, click, settled, text_of
 
 WRONG = ("ansi", "True", "-1", "[1]")
 PYTHON = r"\w=|--\w|\bew\.|\bNone\b|[a-z]_[a-z]|Error"
@@ -159,3 +159,36 @@ def test_a_pinned_ensemble_can_be_opened_again(bench):
     bench._act(["restore", "mine"])
     assert bench.model.selector.identity() == ew.make("ola", k=3).selector.identity()
     assert bench.spec.combiner is None
+
+
+def test_a_columns_type_is_shown_corrected_and_kept_in_the_exports(open_bench, table):
+    table.assign(code=[1, 2, 10] * 50).to_csv("t.csv", index=False, sep=";", decimal=",")
+    bench = open_bench("t.csv", "kind", n_members=3)
+    assert "text with semicolons" in text_of(bench)
+    assert "numbers, decimal comma" in text_of(bench)
+    click(bench.canvas, '{"column": "code"}')
+    choose(bench.wait().form["code"], "Dates")
+    assert settled(bench).error is not None
+    choose(bench.form["code"], "Categories")
+    bench.export("model", "model.ew")
+    assert ew.describe(ew.load("model.ew")).by_name["code"].kind == "category"
+    bench.export("experiment", "e.ensemble")
+    assert open_bench(experiment="e.ensemble").spec == bench.spec
+    bench.export("code", "e.py")
+    assert "types={'code': 'category'}" in Path("e.py").read_text()
+
+
+def test_a_question_about_one_column_brings_up_its_menu(open_bench, table):
+    table.assign(day=[f"24-03-{1 + n % 28:02}" for n in range(150)]).to_csv("t.csv", index=False)
+    bench = settled(open_bench("t.csv", "kind", n_members=3))
+    assert "“Column types”" in bench.status.text.value
+    choose(bench.form["day"], "Dates, year first")
+    assert bench._ask(lambda scene: scene.data.X.day.dt.year.unique().tolist()) == [2024]
+
+
+def test_the_default_target_is_the_one_that_the_file_declares(open_bench, table):
+    head = "kind\ta\tb\nd\tc\tc\nclass\t\t\n"
+    Path("t.tab").write_text(
+        head + table[["kind", "a", "b"]].to_csv(sep="\t", header=False, index=False)
+    )
+    assert open_bench("t.tab", n_members=3).wait().form["Target"].value == "kind"

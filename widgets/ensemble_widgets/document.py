@@ -107,7 +107,10 @@ class Document(Workbench):
             new_code_cell(script(scene).rstrip()),
         ]
         path = next(one for one in numbered(self.path.with_suffix(".ipynb")) if not one.exists())
-        write_atomically(path, nbformat.writes(new_notebook(cells=cells)).encode())
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        write_atomically(
+            path, nbformat.writes(new_notebook(cells=cells, metadata=metadata)).encode()
+        )
         self._browser.announce("ew-open", path.name)
 
 

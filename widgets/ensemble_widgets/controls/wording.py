@@ -7,6 +7,8 @@ from inspect import signature
 from ensemble_workbench.catalogue import entries
 from ensemble_workbench.catalogue.entries import load
 
+from ..model.spec import READING
+
 LABELS = {
     "n_members": "Members",
     "k": "Neighbours",
@@ -17,8 +19,13 @@ LABELS = {
     "decimal": "Decimal mark",
     "dayfirst": "Day first",
     "missing": "Missing marks",
+    "skip_lines": "Leave out lines",
 }
-REMEDIES = {"drop": "Untick it to leave it out.", "keep": "Tick it to use it."}
+REMEDIES = {
+    "drop": "Untick it to leave it out.",
+    "skip_lines": "Enter it in “Leave out lines” or “Keep lines”.",
+    "types": "Choose its type under “Column types”.",
+}
 QUOTED = r"""(?<!\w)'[^']*'|"[^"]*\""""  # a value or a column's name, which stays as it is
 
 
@@ -51,6 +58,7 @@ def in_screen_words(said: object) -> str:
 def _names() -> tuple[dict[str, str], set[str]]:
     """The titles of classes whose names are not words, and the parameters with an underscore."""
     titles, parameters = {"None": "empty"}, {"max_depth", "max_features", "min_leaf"}
+    parameters.update(name for name in READING if "_" in name)
     for one in reversed(entries().values()):
         if isinstance(recipe := load(one.recipe), type):
             titles[recipe.__name__] = one.title

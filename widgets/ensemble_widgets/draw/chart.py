@@ -91,7 +91,12 @@ class Chart(w.VBox):
         spare, self._marks, self._drawn = self._marks, [], wanted
         for at, marks in enumerate(wanted):
             kind = bq.Lines if marks.is_line else bq.Scatter
-            if at < len(spare) and type(spare[at]) is kind:
+            # After a drag the browser writes back the old places, maybe over the new ones.
+            if (
+                at < len(spare)
+                and type(spare[at]) is kind
+                and not getattr(spare[at], "enable_move", False)
+            ):
                 mark, spare[at] = spare[at], None
                 with mark.hold_sync():
                     for name, value in _traits(marks).items():

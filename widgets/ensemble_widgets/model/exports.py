@@ -24,7 +24,7 @@ def fitted_model(scene: Scene) -> Any:
     scene.report(0.5, f"Training on all {len(data.X):,} rows")
     model = scene.engine.trained(scene.source, scene.delivered)
     if scene.spec.data == FILE and data.task is not None:
-        remember_file(model, data.task, dict(scene.spec.reading))
+        remember_file(model, data.task)
     return model
 
 

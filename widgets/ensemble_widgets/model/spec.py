@@ -57,7 +57,7 @@ class Source:
     data: str = "vehicle"  # a bundled set, OWN_DATA or FILE
     file: str | None = None
     reading: tuple[tuple[str, Any], ...] = ()  # options of `read_table`
-    target: str | None = None  # None for the last column
+    target: str | None = None  # None for the one that the file declares, or else the last column
     groups: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
@@ -96,6 +96,7 @@ class Focus:
 
     panel: str = "pool"
     part: str = "combiner"  # of the diagram, whose settings are on show
+    column: str | None = None  # whose type is open to correction
     fold: int | None = None  # whose model is inspected; None for the first, or the latest in time
     row: int = 0  # among the rows that this model has not seen
     member: int = 1
@@ -160,8 +161,8 @@ class Spec(Focus, Design, Source):
 
 COLUMN_ROLES = ("target", "groups", "drop", "keep", "time_order")
 OF_ONE_TABLE = (
-    *COLUMN_ROLES, "reading", "jitter", "fold", "row", "axes", "cell", "new_file", "new_reading",
-    "include",
+    *COLUMN_ROLES, "reading", "jitter", "column", "fold", "row", "axes", "cell", "new_file",
+    "new_reading", "include",
 )  # fmt: skip
 
 
@@ -204,11 +205,11 @@ def _frozen(name: str, value: Any) -> Any:
             for title, one in dict(value).items()
         )
     if name in ("reading", "new_reading"):
-        return tuple(pair for pair in pairs(value) if pair[1] is not None)
+        return tuple(pair for pair in pairs(value) if pair[1] not in (None, (), {}))
     if name == "remembered":
         return FrozenDict((key, FrozenDict(pairs(one))) for key, one in pairs(value) if one)
     if name in ("methods", "drop", "keep", "include"):
         return tuple(dict.fromkeys(map(str, [value] if isinstance(value, str) else value)))
-    if name in ("file", "target", "groups", "part", "new_file"):
+    if name in ("file", "target", "groups", "part", "column", "new_file"):
         return None if value is None else str(value)
     return _plain(value)

@@ -16,6 +16,7 @@ from cachetools import LRUCache
 import ensemble_workbench as ew
 from ensemble_workbench.core.sample import check_length
 from ensemble_workbench.data.copies import find_copies
+from ensemble_workbench.data.description import Description
 from ensemble_workbench.data.labels import as_labels, number_labels
 from ensemble_workbench.data.messages import counted
 from ensemble_workbench.data.read import TableFile, read_file
@@ -56,6 +57,12 @@ class Data:
         """Such as "Line 24 (customer 0042)"."""
         place, *key = (f"{name} {cells.iloc[row]}" for name, cells in self.ids.items())
         return place[0].upper() + place[1:] + "".join(f" ({text})" for text in key)
+
+
+def target_of(source: Source, table: pd.DataFrame) -> Any:
+    described = Description.of_table(table)
+    declared = described.target if described and described.target in table else None
+    return source.target or declared or table.columns[-1]
 
 
 def file_version(file: str) -> tuple[Path, int, int]:
@@ -121,7 +128,7 @@ class Tables:
         y: Any
         groups: Any
         if (table := self.whole(source)) is not None:
-            target = table.columns[-1] if source.target is None else source.target
+            target = target_of(source, table)
             chosen = {"drop": source.drop, "keep": source.keep}
             # A user's index may repeat, so the rows that are kept are found by position.
             task = ew.prepare(

@@ -16,8 +16,9 @@ from ..draw.tables import Card
 from ..model.choices import choose_method, choose_table
 from ..model.scene import Scene
 from ..model.spec import FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Spec
+from ..model.tables import target_of
 from .common import has_plane, listed, plane_fields, plane_of
-from .reading import file_field, reading_fields, sheet_field
+from .reading import file_field, reading_fields, sheet_field, type_fields
 from .understood import classes_card, columns_card, summary_card
 
 TITLE = "Data"
@@ -35,7 +36,8 @@ def fields(scene: Scene) -> Iterator[Field]:
         yield from sheet_field(spec, "reading", spec.file)
     try:
         whole = scene.engine.tables.whole(scene.source)
-    except Exception:  # whatever it was, these are the controls that can mend it
+    except Exception as error:  # whatever it was, these are the controls that can mend it
+        yield from type_fields(spec, "reading", (), getattr(error, "column", None))
         yield from reading_fields(spec, "reading", spec.file or "", "Work it out")
         raise
     if whole is not None:
@@ -45,8 +47,8 @@ def fields(scene: Scene) -> Iterator[Field]:
         yield setting(
             spec, "jitter", "slider", "Noise", (0.0, 1.0, 0.05), help="Scatters the points"
         )
-    if spec.data == FILE:
-        yield from reading_fields(spec, "reading", spec.file or "", "Work it out")
+    if spec.data == FILE and whole is not None:
+        yield from type_fields(spec, "reading", whole.columns)
     yield heading("Scoring")
     yield setting(spec, "metric", "choice", "Metric", [(t, name) for name, t in METRICS.items()])
     shares = [(f"{share:.0%} of the rows" if share else "None", share) for share in TEST_SHARES]
@@ -55,6 +57,8 @@ def fields(scene: Scene) -> Iterator[Field]:
         about = f"Of {N_FOLDS}-fold cross-validation"
         yield setting(spec, "repeats", "slider", "Repeats", (1, 10, 1), help=about)
     yield setting(spec, "seed", "text", "Seed")
+    if spec.data == FILE:
+        yield from reading_fields(spec, "reading", spec.file or "", "Work it out")
     yield heading("Experiments", "These change only the rows that train.")
     yield setting(spec, "noise", "slider", "Wrong labels", (0.0, 0.5, 0.05), hint=".0%")
     yield setting(spec, "deletion", "slider", "Rows deleted", (0.0, 0.9, 0.05), hint=".0%")
@@ -67,7 +71,7 @@ def _roles(spec: Spec, whole: pd.DataFrame) -> Iterator[Field]:
     """A name that the table lacks stays until the user replaces it: the reading may be at fault."""
     names = tuple((shortened(name, 60), str(name)) for name in whole.columns)
     about = "Rows that share its value, such as one patient's, stay on one side of every split"
-    target = _choices(whole, spec.target or names[-1][1], names)
+    target = _choices(whole, str(target_of(spec, whole)), names)
     yield Field("choice", "Target", target[0], lambda _, name: {"target": name}, target[1])
     groups = _choices(whole, spec.groups, (("None", None), *names))
     yield Field("choice", "Groups", groups[0], lambda _, name: {"groups": name}, groups[1], about)

@@ -15,7 +15,7 @@ from ..draw.colours import GREY, class_colours
 from ..draw.tables import Card, paragraphs, table
 from ..model.exports import new_predictions, predict_new_file
 from ..model.scene import Scene
-from .reading import file_field, reading_fields, sheet_field
+from .reading import file_field, reading_fields, sheet_field, type_fields
 
 TITLE = "Predict"
 HINT = (
@@ -45,6 +45,7 @@ def fields(scene: Scene) -> Iterator[Field]:
     name = f"{Path(spec.new_file).name.partition('.')[0]}-predictions.csv"
     yield action("Download the predictions", ["export", "new-predictions", name], name)
     yield from reading_fields(spec, "new_reading", spec.new_file, "As in training")
+    yield from type_fields(spec, "new_reading", scene.data.X.columns)
 
 
 def blocks(scene: Scene) -> list[Block]:

@@ -13,8 +13,9 @@ from ..controls.wording import in_screen_words
 from ..draw import kinds
 from ..draw.colours import class_colours
 from ..draw.plot import shortened
-from ..draw.tables import Card, class_chip, paragraphs, table, tick
+from ..draw.tables import Card, Piece, button, class_chip, paragraphs, table, tick
 from ..model.scene import Scene
+from ..model.spec import FILE
 from ..model.tables import Data
 
 KINDS = {"number": "numbers", "date": "dates", "ordinal": "ordered", "category": "categories"}
@@ -25,6 +26,8 @@ def summary_card(scene: Scene) -> Card:
     data, task, in_time = scene.data, scene.data.task, scene.spec.time_order
     facts, doubts = [data.about], []
     if task is not None:
+        if task.description is not None:
+            facts.append(f"Read as {task.description.dialect}.")
         facts.append(f"The target is {task.y.name!r}, with {len(data.classes)} classes.")
         if task.unlabelled:
             facts.append(f"Left out for having no label: {counted(task.unlabelled, 'row')}.")
@@ -71,12 +74,20 @@ def columns_card(scene: Scene) -> Card:
         lines[box] = f"left out: {why}", None, None
     for name, values in data.X.iloc[data.working, :MOST_COLUMNS].items():
         held = "keep" if str(name) in spec.keep else "drop"
-        facts = KINDS[learn_column(values).kind], values.nunique(), values.isna().sum()
+        facts = _holds(scene, values), values.nunique(), values.isna().sum()
         lines[tick(shortened(name), True, ["toggle", held, [str(name)]])] = facts
     frame = pd.DataFrame.from_dict(lines, "index", columns=["Holds", "Values", "Missing"])
     frame = frame.astype({"Values": "Int64", "Missing": "Int64"})
     note = f"Counted on the {len(data.working):,} working rows."
     return Card(f"Columns: {data.X.shape[1]:,} in use", table(frame, style="tight full"), note)
+
+
+def _holds(scene: Scene, values: pd.Series) -> Any:
+    """A file's column shows how it was read, and a click opens that to correction."""
+    if scene.spec.data != FILE:
+        return KINDS[learn_column(values).kind]
+    words = scene.engine.tables.file(scene.source).description.by_name[str(values.name)].words
+    return Piece(button(words, {"column": str(values.name)}, "link", "Correct its type"))
 
 
 def classes_card(data: Data) -> Card:

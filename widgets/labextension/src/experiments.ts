@@ -33,7 +33,8 @@ export async function experimentFor(
 
 async function tableOf(contents: Contents.IManager, path: string): Promise<string | null> {
   try {
-    const { spec } = JSON.parse((await contents.get(path, { type: 'file', format: 'text' })).content);
+    const file = await contents.get(path, { type: 'file', format: 'text', content: true });
+    const { spec } = JSON.parse(file.content);
     return (spec.data ?? 'file') === 'file' ? spec.file : null;
   } catch {
     return null; // a damaged experiment is left alone

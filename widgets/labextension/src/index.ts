@@ -24,7 +24,7 @@ const MANUAL = 'ensemble-workbench:manual';
 const TUTORIAL = 'ensemble-workbench:tutorial';
 const EXAMPLE = 'ensemble-workbench:example';
 const CATALOGUE = 'ensemble-workbench:catalogue';
-const TABLE = /\.(csv|tsv|txt|tab|dat|data|arff|parquet|pq|xls[xmb]?|ods)(\.gz)?$/i;
+const TABLE = /\.(csv|tsv|txt|tab|dat|data|arff|parquet|pq|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$/i;
 
 const workbench: JupyterFrontEndPlugin<void> = {
   id: 'ensemble-workbench:workbench',

@@ -13,8 +13,10 @@ async function holds(app: JupyterFrontEnd, folder: string, name: string): Promis
 }
 
 export async function openNotebook(app: JupyterFrontEnd, path: string): Promise<NotebookPanel> {
-  const options = { path, factory: 'Notebook', kernel: { name: KERNEL } };
-  const panel: NotebookPanel = await app.commands.execute('docmanager:open', options);
+  const panel: NotebookPanel = await app.commands.execute('docmanager:open', {
+    path,
+    factory: 'Notebook'
+  });
   await panel.context.ready;
   return panel;
 }
@@ -22,8 +24,9 @@ export async function openNotebook(app: JupyterFrontEnd, path: string): Promise<
 async function openExamples(app: JupyterFrontEnd): Promise<NotebookPanel> {
   const { contents } = app.serviceManager;
   if (!(await holds(app, '', EXAMPLES))) {
-    const made = await contents.newUntitled({ path: '', type: 'notebook' });
-    await contents.rename(made.path, EXAMPLES);
+    const metadata = { kernelspec: { name: KERNEL, display_name: 'Python 3' } };
+    const content = { cells: [], metadata, nbformat: 4, nbformat_minor: 5 };
+    await contents.save(EXAMPLES, { type: 'notebook', format: 'json', content });
   }
   return openNotebook(app, EXAMPLES);
 }

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from .lab import lab
-from .tables import compare, fit, methods, predict
+from .tables import compare, describe, fit, methods, predict
 
 
 class Commands(click.Group):
@@ -33,7 +33,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[lab, compare, fit, predict, methods],
+    commands=[lab, describe, compare, fit, predict, methods],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "max_content_width": 100,
