@@ -14,10 +14,10 @@ import pandas as pd
 from ..catalogue import make
 from ..core.damage import stratified
 from ..core.run import Run
-from ..core.splits import make_folds
 from ..data.bundled import load_dataset
 from ..kernels.jit import Array
 from ..study.compare import compare
+from ..study.folds import Study
 from .fusion import TABLES
 
 RESULTS = Path(__file__).with_name("records") / "few_labels.csv"
@@ -44,7 +44,7 @@ def study(
     for table, percent, fold in product(tables, percents, folds):
         X, labels, groups = load_dataset(table, return_groups=True)
         y = pd.factorize(labels, sort=True)[0]
-        train, test = make_folds(5, y, None if groups is None else np.asarray(groups), seed=0)[fold]
+        train, test = Study(X, y, groups=groups).folds[fold]
         known = labelled_rows(y, train, percent, Run.of(fold))
         lines[percent, table, fold] = _scores(X, y, groups, train, known, test)
     scores = 100 * pd.DataFrame.from_dict(lines, "index").rename_axis(["percent", "table", "fold"])
