@@ -45,6 +45,7 @@ def fit(table):
         (["true", "false"], ["1", "0"], [1, 0]),
         (["5%", "30%"], ["0.07", "0.2"], [7, 20]),
         (["5%", "30%"], ["7", "20"], [7, 20]),
+        (["5%", "100%"], ["1"], [1]),
         (["0.05", "0.3"], ["7%", "0.2%"], [0.07, 0.002]),
         (["5", "30"], ["7%"], [7]),
     ],
@@ -227,6 +228,21 @@ def test_unfamiliar_rows_are_counted(read):
         "'m' is blank in all 12 rows.",
         "In 4 of 12 rows, 'k' has a value that the model does not know, such as 'z'.",
     ]
+
+
+def test_predict_warns_where_most_rows_are_unfamiliar(recwarn):
+    old = pd.DataFrame({"n": range(40), "k": list("xy") * 20, "c": list("ab") * 20})
+    model = fit(old)
+    for usual in (old, old.assign(k=["z", "x", "y", "x"] * 10), old[:3].assign(n=-5)):
+        model.predict(usual)
+    assert not recwarn
+    for change, message in [
+        ({"n": -5}, "In 40 of 40 rows with a value, 'n' is outside"),
+        ({"n": np.nan}, "'n' is blank in all 40 rows"),
+        ({"k": "z"}, "In 40 of 40 rows, 'k' has a value"),
+    ]:
+        with pytest.warns(ew.UnfamiliarRowsWarning, match=message):
+            model.predict(old.assign(**change))
 
 
 def test_rare_training_values_are_not_unknown():

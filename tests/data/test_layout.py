@@ -90,6 +90,20 @@ def test_a_last_row_that_is_only_odd_is_kept(read, last):
     assert len(read(f"{TABLE}{last}\n")) == 13
 
 
+def test_a_total_of_other_rows_is_asked_about(read):
+    assert refusal(read, f"{TABLE}Summe,70,\n").option == "skip_lines"
+
+
+def test_a_full_title_over_words_only_is_asked_about(read):
+    text = "Survey,Draft\ncolour,class\n" + "red,yes\nblue,no\n" * 6
+    assert refusal(read, text).option == "header_line"
+    assert read(text, header_line=2).shape == (12, 2)
+
+
+def test_words_parted_by_spaces(read):
+    assert read("sex age class\nm young yes\nf old no\n").shape == (2, 3)
+
+
 def test_a_sum_that_may_be_chance_is_asked_about(read):
     assert refusal(read, "name,x,y\nAl,1,2\nBo,2,3\nCy,3,5\n").option == "skip_lines"
 

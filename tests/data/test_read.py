@@ -57,6 +57,7 @@ SAME = {
     "export details": "Exported:,2024-05-01,by:,Al,rows:,4,ok\n" + CLEAN,
     "groups above the names": "Who,,What,,,,\n" + CLEAN,
     "note of several cells": CLEAN + "\nSource: the shop, its till, and Al\n",
+    "count of rows": CLEAN + ",,four rows in all,,,,\n",
     "total in German": CLEAN + "Summe,,1241.25,18,,,\n",
     "total and mean": CLEAN + "All,,1241.25,18,,,\nMean,,413.75,4.5,,,\n",
     "rule under the names": CLEAN.replace("class\n", "class\n" + "----," * 6 + "----\n"),

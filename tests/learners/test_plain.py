@@ -50,6 +50,7 @@ def test_naive_bayes_on_categories_is_scikit_learns():
     np.testing.assert_allclose(NaiveBayes().fit(X, y).predict_proba(X), expected)
 
 
+@pytest.mark.filterwarnings("ignore::ensemble_workbench.UnfamiliarRowsWarning")
 def test_naive_bayes_leaves_a_missing_number_out(iris):
     X, y = iris
     with_gap = NaiveBayes().fit(X, y).predict_proba(X.assign(sepal_width_cm=np.nan))

@@ -84,12 +84,14 @@ def test_every_kind_of_column_and_name_is_taken(make):
 
 
 @every_booster
+@pytest.mark.filterwarnings("ignore::ensemble_workbench.UnfamiliarRowsWarning")
 def test_a_new_or_missing_category_is_unknown(make):
     model = inside(make(), categorical(X), y)
     assert_same(model, NEW.assign(city="Riga"), model, NEW.assign(city=None))
 
 
 @every_booster
+@pytest.mark.filterwarnings("ignore::ensemble_workbench.UnfamiliarRowsWarning")
 def test_a_number_left_as_none_is_missing_and_not_the_mean(make):
     holed = X.assign(spend=X.spend.mask(X.spend > 1))
     alone = make(**ALONE[make]).fit(categorical(holed), CODES)

@@ -145,6 +145,7 @@ def test_a_pipeline_that_picks_by_name_gets_its_missing_numbers_filled_in_place(
     assert_same(inside(member, table, y), table, member.fit(filled, y), filled)
 
 
+@pytest.mark.filterwarnings("ignore::ensemble_workbench.UnfamiliarRowsWarning")
 def test_a_missing_category_first_met_at_prediction_becomes_the_commonest():
     table = TABLES["numbered categories"]
     model = inside(GaussianNB(), table, y)

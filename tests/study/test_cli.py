@@ -26,8 +26,8 @@ def table(tmp_path, monkeypatch):
     return table
 
 
-def run(line, code=0):
-    result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+def run(line, code=0, console="utf-8"):
+    result = CliRunner(console).invoke(main, line.split(), catch_exceptions=False)
     assert result.exit_code == code, result.stderr
     return result
 
@@ -149,3 +149,35 @@ def test_predict_reads_as_fit_did_and_copies_cells_as_written(tmp_path):
     (tmp_path / "new.csv").write_bytes("id;план;x\n+4915.10;10%;1,000\n".encode("cp1251"))
     run("fit old.csv --target y --drop x --method bagging --encoding cp1251 --decimal , -o m.ew")
     assert run("predict m.ew new.csv --include id").stdout.split()[1].startswith("+4915.10,да,1.0")
+
+
+def test_a_console_that_lacks_letters_stops_nothing(tmp_path):
+    (tmp_path / "t.csv").write_text("ширина,y\n" + "1,да\n2,нет\n" * 9, "utf-8")
+    run("fit t.csv --target y --method bagging -o m.ew", console="cp1252")
+    for line in ("predict m.ew t.csv", "methods --format csv"):
+        assert run(line, console="cp1252").stdout_bytes == run(line).stdout_bytes
+    assert "Menahem" in run("methods", console="cp1252").stdout
+    assert "\\u0448" in run("describe t.csv", console="cp1252").stdout
+
+
+def test_corrections_are_shown_and_remembered(tmp_path):
+    rows = "".join(f"{i % 2}0{i % 2},24-03-{i + 10},{i % 2}\n" for i in range(18))
+    (tmp_path / "old.csv").write_text("Survey,North,Draft\nzip,day,y\n" + rows)
+    (tmp_path / "new.csv").write_text("day,zip\n\n24-03-11,101\n")
+    assert "--header-line" in run("describe old.csv", 1).stderr
+    fitted = run(
+        "fit old.csv --target y --method bagging -o m.ew --header-line 2 --type day date-ymd "
+        "--type zip category"
+    )
+    assert "Year first: day" in fitted.stderr
+    assert "day  dates, year first" in run("describe m.ew").stdout
+    result = run("predict m.ew new.csv --line-numbers")
+    assert result.stdout.splitlines()[1].startswith("3,1,")
+    assert result.stderr == "Check: No prediction for 1 blank line: 2.\n"
+
+
+def test_copies_are_counted_and_can_be_parted(table):
+    pd.concat([table, table]).drop(columns="customerID").to_csv("t.csv", index=False)
+    line = "fit t.csv --target Churn --method bagging -o m.ew"
+    assert "150 rows are copies of others. They stay on one side" in run(line).stderr
+    assert "150 rows are copies of others.\n" in run(f"{line} --no-group-copies").stderr

@@ -9,6 +9,7 @@ from PIL import Image
 from sklearn.decomposition import PCA
 
 from ensemble_workbench.data.columns import is_number
+from ensemble_workbench.data.unfamiliar import unchecked
 from ensemble_workbench.kernels.jit import Array
 
 from .colours import PALETTE, class_colours, class_numbers, colour, rgb
@@ -96,7 +97,9 @@ class Plane:
 
     def decided(self, plot: Plot, model: Any, classes: Array) -> Plot:
         """The plot, over the model's decisions."""
-        image = _regions(model.predict_proba(self.grid()), class_numbers(model.classes_, classes))
+        with unchecked():  # the grid reaches past the rows
+            proba = model.predict_proba(self.grid())
+        image = _regions(proba, class_numbers(model.classes_, classes))
         note = plot.note
         if len(self.columns) < self.typical.shape[1]:
             note += " Other columns are held at their median or commonest value."

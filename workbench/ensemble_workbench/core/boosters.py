@@ -158,7 +158,7 @@ def _category(values: pd.Series, most: int | None) -> Column:
     counts = values.dropna().astype(str).str.strip().value_counts()
     if len(counts) > MANY_CATEGORIES:
         counts = counts[counts > 1]
-    return Column("category", levels=tuple(sorted(counts.index[:most])))
+    return Column("category", levels=tuple(sorted(counts.index[:most])), normalised=True)
 
 
 def _is_unordered(cast: Cast) -> bool:

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..data.labels import require_two_classes
 from ..data.rows import Rows
 from ..data.schema import Schema
+from ..data.unfamiliar import warn_if_unfamiliar
 from ..kernels.forest import Forest
 from ..kernels.jit import Array
 from .parts import Part
@@ -131,7 +132,9 @@ class Classifier(ClassifierMixin, Part, ABC):
     def _rows(self, X: Any) -> Rows:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        return Rows.of(X, self.schema_, type(self).__name__)
+        rows = Rows.of(X, self.schema_, type(self).__name__)
+        warn_if_unfamiliar(self.schema_, rows.source, rows.matrix)
+        return rows
 
     def _prepare(self, sample: Sample) -> Sample:
         return sample

@@ -145,7 +145,7 @@ class Description:
     @property
     def dialect(self) -> str:
         """The file's format in words, such as "text with commas, header on line 1"."""
-        parts = [self.format or "a table in memory"]
+        parts = [self.format or "a table of unknown format"]
         if self.separator:
             parts[0] += f" with {SEPARATOR_NAMES.get(self.separator, repr(self.separator))}"
         if self.sheet is not None:

@@ -1,9 +1,10 @@
 """Whether new rows look like those that a model was fitted on."""
 
 import warnings
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -53,8 +54,17 @@ def warn_if_unfamiliar(schema: Schema, table: Table, matrix: Array) -> None:
     usual = np.where(schema.indicators, some_rows, (some_rows >= low) & (some_rows <= high))
     shares = np.bincount(schema.origin, usual.mean(axis=0), len(schema.columns))
     for i in schema.features[shares[schema.features] < 0.5]:
+        if schema.columns[i].kind == "date" and _follow_on(schema, i, some_rows):
+            continue
         if note := _note(schema, i, table.iloc[:, i], least=len(table) // 2 + 1):
             warnings.warn(note, UnfamiliarRowsWarning, stacklevel=4)
+
+
+def _follow_on(schema: Schema, i: int, matrix: Array) -> bool:
+    """Whether most dates lie in the year after training, as those of new rows usually do."""
+    assert schema.summary is not None
+    days, (first, last, _) = matrix[:, schema.origin == i], schema.summary[i]
+    return bool(((days >= first) & (days <= last + 366)).mean() >= 0.5)
 
 
 def _note(schema: Schema, i: int, values: pd.Series, least: int = 1) -> Note | None:
@@ -66,7 +76,7 @@ def _note(schema: Schema, i: int, values: pd.Series, least: int = 1) -> Note | N
         numbers = column.numbers(values)
         numbers = numbers[~np.isnan(numbers)]
         if len(numbers):
-            return _out_of_range(values.name, column, numbers, low, high, least)
+            return _out_of_range(values, column, numbers, low, high, least)
     elif values.notna().any():
         return _unknown(column, values, least)
     if blank_share**n > 0.01:  # as is to be expected from the training rows
@@ -75,18 +85,20 @@ def _note(schema: Schema, i: int, values: pd.Series, least: int = 1) -> Note | N
 
 
 def _out_of_range(
-    name: Hashable, column: Column, numbers: Array, low: float, high: float, least: int
+    values: pd.Series, column: Column, numbers: Array, low: float, high: float, least: int
 ) -> Note | None:
     outside = numbers[(numbers < low) | (numbers > high)]
     if 2 * len(outside) <= len(numbers) or len(outside) < least:
         return None
 
     def shown(value: float) -> str:
+        if values.dtype.kind == "m":
+            return str(timedelta(seconds=round(86400 * value)))
         return str(np.datetime64(int(value // 1), "D")) if column.kind == "date" else f"{value:.8g}"
 
     return Note(
-        f"In {len(outside):,} of {counted(len(numbers), 'row')} with a value, {name!r} is outside "
-        f"its training range of {shown(low)} to {shown(high)}, such as {shown(outside[0])}."
+        f"In {len(outside):,} of {counted(len(numbers), 'row')} with a value, {values.name!r} is "
+        f"outside its training range of {shown(low)} to {shown(high)}, such as {shown(outside[0])}."
     )
 
 

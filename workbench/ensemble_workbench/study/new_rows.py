@@ -1,6 +1,6 @@
 """Apply a fitted model to another file, read as the one that it was fitted on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -52,7 +52,7 @@ def predict_file(
     return Predictions(read.lines, ids, said, notes, list(map(str, copied)))
 
 
-def remember_file(model: Any, task: Task, options: Mapping[str, Any] | None = None) -> None:
+def remember_file(model: Any, task: Task) -> None:
     """Keep with a fitted model how its file was read, and which column identifies the rows."""
     if task.description is not None:
         model.file_description_ = task.description.to_json()

@@ -20,7 +20,7 @@ from .convert import Converter, Source
 from .delimited import read_delimited
 from .grid import Grid
 from .layout import find_layout
-from .names import as_known, name_key
+from .names import as_known
 from .options import Options
 from .parquet import read_parquet
 from .text import decode, encoding_notes, unpack
@@ -224,8 +224,7 @@ def _content(path: Path, options: Options, like: Description) -> _Content:
         raise ReadingError("The file is empty.")
     if ending == ".arff" or is_arff(text):
         return _from_arff(text, like, notes, encoding)
-    names = {name_key(name) for name in like.by_name} if like.header else ()
-    grid, separator = read_delimited(text, options.separator, like.separator, names)
+    grid, separator = read_delimited(text, options.separator, like)
     return _from_grid(
         grid, options, like, notes, format="text", encoding=encoding, separator=separator
     )

@@ -1,4 +1,4 @@
-"""Settle what a column's own cells leave open: 1.234, 01/02/2024, the year 55, and 5%."""
+"""Settle what a column's own cells leave open: 1.234, 01/02/2024, and the year 55."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -167,28 +167,8 @@ class Conventions:
         if before is None or before.low is None or before.high is None:
             return None
         low, high = before.low - abs(before.low) / 2, before.high + abs(before.high)
-        return _only({mark for mark in ".," if _share_within(numbers.parse(mark), low, high) == 1})
-
-
-def percent_scale(values: Array, signed: bool, before: ColumnType | None, stored: bool) -> float:
-    """What brings a column to its earlier scale, where one file writes 5% and the other may
-    hold either 5 or 0.05. `signed` says that this one has the sign, and `stored` that the one
-    without it is a workbook, which holds 0.05 for a cell that shows 5%."""
-    if before is None or before.low is None or before.high is None:
-        return 1
-    if signed == (before.percent == "points") or not len(values := values[np.isfinite(values)]):
-        return 1
-    other, size = 0.01 if signed else 100, max(abs(before.low), abs(before.high))
-    as_is, scaled = (_share_within(values * k, -2 * size, 2 * size) for k in (1, other))
-    if signed:
-        fractions = size <= 1 or scaled > as_is or (stored and size <= 5)
-    else:
-        fractions = scaled >= as_is and (stored or np.abs(values).max() <= size / 50)
-    return other if fractions else 1
-
-
-def _share_within(values: Array, low: float, high: float) -> float:
-    return float(((values >= low) & (values <= high)).mean())
+        readings = {mark: numbers.parse(mark) for mark in ".,"}
+        return _only({mark for mark, x in readings.items() if low <= x.min() and x.max() <= high})
 
 
 def _only(options: set[str] | set[str | None]) -> str | None:

@@ -15,9 +15,10 @@ from ..cells.texts import MISSING_MARKS, Texts, as_texts, is_ascii, matches, nor
 from ..description import TYPES, ColumnType, Description, Kind
 from ..hints import did_you_mean
 from ..messages import Note, ReadingError
-from .conventions import Conventions, TextColumn, percent_scale
+from .conventions import Conventions, TextColumn
 from .names import name_key
 from .options import Options
+from .percent import Scaled, as_fractions, on_earlier_scale
 
 _NOUNS = {"number": "a number", "date": "a date", "duration": "a time", "boolean": "true or false"}
 
@@ -74,6 +75,9 @@ class Converter:
         self.separator, self.needed = separator, needed
         self.missing = like.missing if options.missing is None else options.missing
         self.missing_numbers = numbers_among(() if like.legacy else self.missing or ())
+        self.marks: Collection[str] | None = self.missing
+        if self.missing is not None:  # among words too, or in a column with another decimal mark
+            self.marks = {*self.missing, *(f"{number}" for number in self.missing_numbers)}
 
     def convert(self, sources: Mapping[Any, Source]) -> dict[Any, Converted]:
         given = {_find(name, sources): wanted for name, wanted in self.options.types.items()}
@@ -105,7 +109,7 @@ class Converter:
 
     def _text_column(self, name: Any, source: Source, given: str | None) -> TextColumn | None:
         """None for a column that is not parsed."""
-        before, stored, missing = self.like.by_name.get(name), source.stored, self.missing
+        before, stored, missing = self.like.by_name.get(name), source.stored, self.marks
         kind = TYPES[given].kind if given else before.kind if before else source.declared
         if source.typed is not None:
             held = _kind_of(source.typed)
@@ -134,30 +138,26 @@ class Converter:
         if source.typed is None:
             text = pd.Series(pd.array(source.written, dtype="str"))
             return _categories(name, text.mask(text == ""))
-        values, kind = source.typed, _kind_of(source.typed)
-        if self.missing and not self.like.legacy:
-            if kind == "number":
-                values = values.mask(values.astype(float).isin(self.missing_numbers))
-            else:
-                values = values.mask(values.astype("str").str.strip().isin(self.missing))
-            if isinstance(values.dtype, pd.CategoricalDtype):
-                values = values.cat.remove_categories(
-                    values.cat.categories.intersection(list(self.missing))
-                )
-        if kind == "date" and values.dtype.kind == "M":
-            return Converted(
-                values, ColumnType(str(name), kind, None, None, *_range(values.dt.year))
-            )
+        values, kind = self._without_missing(source.typed), _kind_of(source.typed)
         if kind == "category":
             return _categories(name, values)
-        if kind != "number":
-            return Converted(values, ColumnType(str(name), kind))
-        numbers, before = values.to_numpy(float, na_value=np.nan), self.like.by_name.get(name)
-        scale = percent_scale(numbers, False, before, stored=False)
-        described = ColumnType(str(name), kind, None, None, *_range(numbers * scale))
-        return Converted(
-            values if scale == 1 else _scaled(numbers, scale), described, _scale_note(name, scale)
-        )
+        if kind == "number":
+            numbers, before = values.to_numpy(float, na_value=np.nan), self.like.by_name.get(name)
+            scaled = on_earlier_scale(numbers, np.zeros(len(numbers), bool), before, stored=False)
+            described = ColumnType(str(name), kind, None, scaled.percent, *_range(scaled.values))
+            return Converted(scaled.values if scaled.note else values, described, scaled.note)
+        years = values.dt.year if values.dtype.kind == "M" else []
+        return Converted(values, ColumnType(str(name), kind, None, None, *_range(years)))
+
+    def _without_missing(self, values: pd.Series) -> pd.Series:
+        if not self.marks or self.like.legacy:
+            return values
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            levels = values.cat.categories
+            return values.cat.remove_categories(levels[levels.astype("str").isin(self.marks)])
+        if _kind_of(values) == "number":
+            return values.mask(values.astype(float).isin(self.missing_numbers))
+        return values.mask(values.astype("str").str.strip().isin(self.marks))
 
     def _parse(self, column: TextColumn, source: Source, conventions: Conventions) -> Converted:
         cells, described, note = column.cells, ColumnType(column.name, column.cells.kind), None
@@ -184,31 +184,26 @@ class Converter:
             raise column.error(~fits, problem, "missing")
         return Converted(_spread(cells, values, fits), described, note)
 
-    def _numbers(
-        self, column: TextColumn, mark: str | None
-    ) -> tuple[Array, ColumnType, Note | None]:
+    def _numbers(self, column: TextColumn, mark: str | None) -> Converted:
         numbers, before = column.cells.numbers, column.before
         values = numbers.parse(mark or ".")
         if (absent := np.isin(values, self.missing_numbers)).any():
             values = np.where(absent, np.nan, values)
-        signed, scale = numbers.percentages[numbers.fits_with(mark or ".")], 1.0
-        percent = "points" if signed.any() else None
+        signed = numbers.percentages[numbers.fits_with(mark or ".")]
         # A workbook holds 0.05 for 5%, and so must a cell beside it that was typed as text.
-        beside_stored = percent and numbers.stored.any() and not self.like.legacy
-        was_fraction = not column.given and before is not None and before.percent == "fraction"
-        if (
-            column.given == "fraction"
-            or was_fraction
-            or (beside_stored and np.abs(values[~signed]).max() <= 1)
-        ):
-            values, percent = np.where(signed, _scaled(values, 0.01), values), "fraction"
-        if not (column.given or was_fraction):
-            stored = self.like.format == "workbook" if percent == "points" else numbers.stored.any()
-            scale = percent_scale(values, percent == "points", before, bool(stored))
-        if scale != 1:
-            values, percent = _scaled(values, scale), "points" if scale > 1 else "fraction"
-        described = ColumnType(column.name, "number", mark, percent, *_range(values))
-        return values, described, _scale_note(column.name, scale)
+        typed_beside = (
+            signed.any() and numbers.stored.any() and np.median(abs(values[~signed])) <= 1
+        )
+        if column.given == "fraction" or (typed_beside and not self.like.legacy):
+            scaled = as_fractions(values, signed)
+            values, signed = scaled.values, np.zeros_like(signed)
+        else:
+            scaled = Scaled(values, "points" if signed.any() else None)
+        if before is not None and not column.given:
+            stored = self.like.format == "workbook" if signed.any() else numbers.stored.any()
+            scaled = on_earlier_scale(values, signed, before, bool(stored))
+        described = ColumnType(column.name, "number", mark, scaled.percent, *_range(scaled.values))
+        return Converted(scaled.values, described, scaled.note)
 
     def _dates(self, column: TextColumn, conventions: Conventions) -> tuple[Array, ColumnType]:
         dates, order = column.cells.dates, None
@@ -283,19 +278,3 @@ def _range(values: Any) -> tuple[float | None, float | None]:
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     return (float(values.min()), float(values.max())) if len(values) else (None, None)
-
-
-def _scaled(values: Array, scale: float) -> Array:
-    """Rounded, so that 0.07 and 7% give the very same number."""
-    return np.array([float(f"{value * scale:.15g}") for value in values.tolist()])
-
-
-def _scale_note(name: Any, scale: float) -> Note | None:
-    if scale == 1:
-        return None
-    written, read = ("5%", "0.05") if scale < 1 else ("0.05", "5%")
-    problem = (
-        f"In {name!r}, {written} is read as {read}, to match the training file. To take the "
-        "numbers as they are, give the column the type number."
-    )
-    return Note(problem, "types")

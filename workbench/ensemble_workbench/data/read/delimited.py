@@ -3,7 +3,6 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import replace
 from io import StringIO
 from itertools import islice
@@ -16,6 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from ..cells import are_values
 from ..cells.texts import TEXT, Texts, as_texts, to_numpy
+from ..description import Description
 from ..limits import check_shape, require_memory
 from ..messages import ReadingError
 from .grid import Grid
@@ -29,13 +29,11 @@ QUOTED = {"doubled": r'"(?:[^"]|"")*"', "escaped": r'"(?:[^"\\]|\\.)*"'}
 _STAND_IN = "\x1f"  # for a separator that Arrow does not take
 
 
-def read_delimited(
-    text: str, given: str | None, remembered: str | None, names: Collection[str]
-) -> tuple[Grid, str]:
-    """The file's cells and its separator. `names` are the keys of the columns expected in it."""
+def read_delimited(text: str, given: str | None, like: Description) -> tuple[Grid, str]:
+    """The file's cells, and its separator."""
     if hint := re.match(r'"?sep=(.)"?(?=\n)', text):  # Excel's way to name the separator
         text, given = text[hint.end() :], given or hint[1]
-    separator = given or _find_separator(_head(text), remembered, names)
+    separator = given or _find_separator(_head(text), like)
     if len(separator.encode()) > 1:
         grid = _cut(text.replace(separator, _STAND_IN), _STAND_IN)
         columns = [pc.replace_substring(cells, _STAND_IN, separator) for cells in grid.columns]
@@ -44,21 +42,14 @@ def read_delimited(
     return replace(grid, may_have_row_names=separator in " \t" or text[0] == '"'), separator
 
 
-def _find_separator(head: str, remembered: str | None, names: Collection[str]) -> str:
-    """The separator that shows the expected names, or else cuts the first lines most evenly."""
-    first = [remembered] if remembered and len(remembered) == 1 else []
-    if remembered and len(remembered) > 1 and remembered in head:
-        return remembered
+def _find_separator(head: str, like: Description) -> str:
+    """The separator that gives the expected columns, or else cuts the first lines most evenly."""
+    if like.separator and len(like.separator) > 1 and like.separator in head:
+        return like.separator
+    first = [like.separator] if like.separator and len(like.separator) == 1 else []
     rows = {one: _rows(head, one) for one in [*first, *SEPARATORS] if one in head or one in first}
-    if names:
-        found = {
-            one: max((sum(name_key(c) in names for c in row) for row in some[:30]), default=0)
-            for one, some in rows.items()
-        }
-        if max(found.values(), default=0) > 1:
-            return max(found, key=found.__getitem__)
-        if name_key(head.partition("\n")[0].strip('"')) in names:  # it is the only column
-            return next(iter(first), "\t")
+    if expected := _giving_columns(head, rows, like):
+        return expected
     scores = {one: _evenness(some) for one, some in rows.items()}
     if "\t" in scores:  # a stray quote mark must not hide the lines below it
         literal = [line.split("\t") for line in head.split("\n") if line.strip()]
@@ -68,6 +59,24 @@ def _find_separator(head: str, remembered: str | None, names: Collection[str]) -
     if _is_spaced(head, score, best):
         return SPACES
     return best if score else next(iter(first), ",")
+
+
+def _giving_columns(head: str, rows: dict[str, list[list[str]]], like: Description) -> str | None:
+    """By their names; or, with no header, by their number, less the target perhaps."""
+    if not like.header:
+        widths = len(like.columns), len(like.columns) - 1
+        fitting = (one for one in rows if all(len(row) in widths for row in rows[one]))
+        return next(fitting, None) if like.format else None
+    if not (names := {name_key(name) for name in like.by_name}):
+        return None
+    found = {
+        one: max((len(names.intersection(map(name_key, row))) for row in some[:10]), default=0)
+        for one, some in rows.items()
+    }
+    if max(found.values(), default=0) > 1:
+        return max(found, key=found.__getitem__)
+    is_only_column = name_key(head.partition("\n")[0].strip('"')) in names
+    return (like.separator or "\t") if is_only_column else None
 
 
 def _is_spaced(head: str, rival: float, rival_separator: str) -> bool:
@@ -83,7 +92,9 @@ def _is_spaced(head: str, rival: float, rival_separator: str) -> bool:
     if not rival:  # or is it one column of names, or of dates with their times?
         last = [row for row in rows if len(row) == width][-1]
         whole, *parts = are_values(as_texts([" ".join(last), *last]))
-        return width > 3 or (any(parts) and (not whole or "".join(last).isdigit()))
+        if whole:
+            return "".join(last).isdigit()
+        return width > 3 or any(parts) or count == len(rows) > 2
     score = _evenness(rows)[0]
     aligned = rival_separator == "\t" and re.search(r"\d  +-?\d", bare)
     return score > rival or (score == rival and bool(aligned or rival_separator not in bare))

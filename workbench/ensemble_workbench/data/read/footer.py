@@ -38,7 +38,7 @@ def find_footer(grid: Grid, rows: Array, options: Options) -> list[int]:
 
 
 def _start_of_notes(grid: Grid, some: Array, seen: Evidence, first: int) -> int:
-    """Notes stand apart, by a blank line or by their number of cells, and are unlike rows."""
+    """Notes stand apart, by a blank line or by having few cells, and are unlike rows."""
     n_filled, widths = grid.n_filled[some], grid.widths[some]
     usual = np.quantile(n_filled, 0.75, method="higher")
     after_blank = (grid.n_filled[some - 1] == 0) & (usual > 2)
@@ -48,36 +48,40 @@ def _start_of_notes(grid: Grid, some: Array, seen: Evidence, first: int) -> int:
     start = len(some)
     while start > max(first, 1) and unlike[start - 1]:
         start -= 1
-    return next((i for i in range(start, len(some)) if after_blank[i] or ragged[i]), len(some))
+    apart = after_blank | ragged | ((seen.words > 0) & (2 * n_filled <= usual))
+    return next((i for i in range(start, len(some)) if apart[i]), len(some))
 
 
 def _summaries(grid: Grid, rows: Array, some: Array, seen: Evidence, lines: range) -> list[int]:
+    """The last of `lines`, from the first that sums up the rows above it."""
     usually_filled = seen.present[: lines[0]].mean(axis=0) > 0.9
     misshapen = (seen.words > 0) | (usually_filled & ~seen.present).any(axis=1)
     columns = np.flatnonzero(seen.numeric & seen.is_value[lines].any(axis=0))
     rows = rows[rows <= some[lines[-1]]]
     numbers = {column: _numbers(grid, rows, column) for column in columns[:12]}
-    found: list[int] = []
     for line in lines:
-        above = len(rows) - (lines.stop - min([line, *found]))
+        n_above = len(rows) - (lines.stop - line)
         verdicts = [
-            _sums_up(values[line - lines.stop], seen.cells[line, column], values[:above])
+            _sums_up(values[n_above], seen.cells[line, column], values[:n_above])
             for column, values in numbers.items()
-            if not np.isnan(values[line - lines.stop])
+            if seen.is_value[line, column]
         ]
         sums, weak = verdicts.count("sum"), verdicts.count("weak")
         most = 2 * (sums + weak) > len(verdicts)
         words = seen.cells[line, seen.present[line] & ~seen.is_value[line]]
         named = len(words) == 1 and _TOTAL.fullmatch(words[0])
-        if named or (sums and (most or misshapen[line])) or (misshapen[line] and (most or found)):
-            found.append(line)
-        elif sums or (most and weak > 1):
+        if named or (sums and (most or misshapen[line])):
+            return [one for one in range(line, lines.stop) if one == line or misshapen[one]]
+        if most and misshapen[line : lines.stop].all() and n_above > 2:
+            return list(range(line, lines.stop))
+        large = misshapen[line] and set(verdicts) == {"large"}
+        if sums or large or (most and weak > 1 and line == lines[-1]):
             raise ReadingError(
                 f"Line {grid.lines[some[line]]} ({seen.shown(line)}) could be a row, or sum up "
                 "the rows above it. Say whether to skip it or keep it.",
                 "skip_lines",
             )
-    return found
+    return []
 
 
 def _numbers(grid: Grid, rows: Array, column: int) -> Array:
@@ -90,9 +94,13 @@ def _numbers(grid: Grid, rows: Array, column: int) -> Array:
 
 
 def _sums_up(value: float, written: str, above: Array) -> str | None:
-    """ "sum" for a sum that is no coincidence, and "weak" for a mean or a sum that may be one."""
+    """Whether a value is the sum of those above it.
+
+    It is "sum" where that is no coincidence, "weak" for a mean or a sum that may be one, and
+    "large" for what could be the sum of nearly the same rows.
+    """
     above = above[np.isfinite(above)]
-    if np.count_nonzero(above) < 2 or not value:
+    if np.count_nonzero(above) < 2 or not value or not np.isfinite(value):
         return None
     decimals = re.search(r"[.,](\d+)\D*$", written) if value % 1 else None
     rounding = max(0.51 * 10.0 ** -len(decimals[1]) if decimals else 0, 1e-9 * abs(value))
@@ -100,5 +108,7 @@ def _sums_up(value: float, written: str, above: Array) -> str | None:
     if abs(above.sum() - value) <= rounding * np.sqrt(len(above)):
         plain = np.count_nonzero(above) > 3 and abs(value) > 1.5 * np.abs(above).max()
         return "sum" if plain else "weak"
+    if len(above) >= 10 and value > len(above) / 4 * np.abs(above).max():
+        return "large"
     new = decimals is not None and value not in above
     return "weak" if new and abs(above.mean() - value) <= rounding else None

@@ -26,7 +26,7 @@ _ORANGE_TYPES: dict[str, Kind | None] = {
     "d": "category", "discrete": "category", "categorical": "category",
     "s": None, "string": None, "text": None, "t": None, "time": None, "": None,
 }  # fmt: skip
-_ORANGE_FLAGS = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|-dc .*|\S+=.*)(?: +|$))*")
+_ORANGE_FLAGS = re.compile(r"(?s)(?:(?:class|meta|ignore|weight|[cmiw]|-dc .*|\S+=.*)(?: +|$))*")
 
 
 @dataclass
@@ -138,7 +138,7 @@ def _line_of_names(grid: Grid, rows: Array, seen: Evidence, options: Options) ->
         apart = not grid.n_filled[rows[rival] - 1]
         if apart or _is_title(seen, best):
             best = rival
-        elif rival > best + 1 or not seen.words[rival] or _explains_names(seen, rival, best):
+        elif rival > best + 1 or _is_rule(seen, rival) or _explains_names(seen, rival, best):
             break
         else:
             raise _which_header(seen, lines, best, rival)
@@ -163,6 +163,10 @@ def _is_title(seen: Evidence, line: int) -> bool:
         or cells[0].startswith("# ")
         or any(cell.endswith(":") or ": " in cell for cell in cells[:2])
     )
+
+
+def _is_rule(seen: Evidence, line: int) -> bool:
+    return bool(seen.words[line] and not "".join(seen.cells[line]).strip("-=_+:"))
 
 
 def _explains_names(seen: Evidence, line: int, names: int) -> bool:
@@ -207,8 +211,8 @@ def _is_subheader(seen: Evidence, line: int, number: int) -> bool:
         cell.startswith('{"ImportId"') for cell in seen.cells[line:3].ravel()
     ):
         return True
-    if re.fullmatch(r"[-=_+:]*[-=_]{3}[-=_+:]*", "".join(seen.cells[line])) and seen.words[line]:
-        return True  # a rule under the names
+    if _is_rule(seen, line):
+        return True
     if seen.pro[line] or any(re.match(r"\W*\d", cell) for cell in seen.cells[line, seen.numeric]):
         return False
     if seen.words[line] and (seen.contra[line] > 1 or _explains_names(seen, line, 0)):

@@ -39,7 +39,8 @@ def unpack(path: Path) -> tuple[bytes, str]:
 
 def decode(data: bytes, name: str, given: str | None, remembered: str | None) -> tuple[str, str]:
     """The text, with every line ending in a line feed, and the name of its encoding."""
-    if encoding := given:
+    wide = remembered in ("utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+    if encoding := given or (remembered if wide and b"\0" in data else None):
         try:
             text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
