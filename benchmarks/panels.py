@@ -14,17 +14,15 @@ import psutil
 import ensemble_workbench as ew
 from tests.browser.conftest import Screen, chromium_page, jupyterlab
 
-TIMER = """async ([control, label]) => {
+TIMER = """async option => {
   const busy = () => document.querySelector('.ew-canvas').classList.contains('ew-stale');
   const until = state => new Promise(done => {
     const watch = new MutationObserver(() => busy() === state && (watch.disconnect(), done()));
     watch.observe(document.querySelector('.ew-canvas'), { attributes: true });
   });
   const start = performance.now();
-  const texts = [...control.options].map(one => one.text.replace(/\\s/g, ' '));
-  control.selectedIndex = texts.indexOf(label);
   const drawn = until(true).then(() => until(false));
-  control.dispatchEvent(new Event('change', { bubbles: true }));
+  option.click();
   await drawn;
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
   return (performance.now() - start) / 1000;
@@ -41,7 +39,7 @@ CHANGES = {  # panel, menu, and the choices that are timed after the first has b
         ["Single best", "N best", "Forward search", "Kappa pruning"],
     ),
     "a combiner": (
-        "Combiner and layers",
+        "Diagram",
         "Combiner",
         ["Variance weights, VBW", "Sum rule", "Borda count", "StackingC"],
     ),
@@ -52,8 +50,8 @@ CHANGES = {  # panel, menu, and the choices that are timed after the first has b
 def main(folder: Path) -> None:
     X, y = ew.load_dataset("segment")
     X.assign(kind=y).sample(1000, random_state=0).to_csv(folder / "table.csv", index=False)
-    with jupyterlab(folder, "table.csv") as (address, token), chromium_page() as page:
-        page.goto(f"{address}/?token={token}")
+    with jupyterlab(folder, "table.csv") as address, chromium_page() as page:
+        page.goto(address)
         screen = Screen(page).ready()
         for process in psutil.Process().children(recursive=True):
             if "ipykernel_launcher" in process.cmdline():
@@ -67,14 +65,12 @@ def main(folder: Path) -> None:
                 screen.control("Seed").press("Enter")
                 screen.ready().open(panel)
                 for label in others:
-                    times.append(
-                        page.evaluate(TIMER, [screen.control(menu).element_handle(), label])
-                    )
+                    times.append(screen.offered(menu, label).evaluate(TIMER))
                     screen.ready()
                 screen.choose(menu, first)
             times = times[len(others) :]  # the first round loads the compiled kernels
             print(f"{what}: median {median(times):.2f} s, slowest {max(times):.2f} s", flush=True)
-            screen.choose("Selector", "None").choose("Combiner", "The usual one")
+            screen.choose("Selector", "None").choose("Combiner", "Default: Majority vote")
 
 
 if __name__ == "__main__":

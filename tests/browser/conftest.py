@@ -80,6 +80,13 @@ def command(page, id, **arguments):
     page.evaluate(run, [id, arguments])
 
 
+def run_notebook(page):
+    """The one in view, once its kernel is up."""
+    kernel = "jupyterapp.shell.currentWidget.sessionContext?.session?.kernel"
+    page.wait_for_function(f"() => {kernel}?.status == 'idle'")
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+
+
 class Screen:
     """The workbench in view, as its user names its parts."""
 
@@ -100,13 +107,17 @@ class Screen:
     def control(self, label):
         return self.whole.get_by_label(label, exact=True).filter(visible=True).first
 
+    def offered(self, label, option):
+        """Opens a menu that searches, and gives one of its lines."""
+        self.control(label).click()
+        return self.whole.locator(".ew-menu:visible").get_by_label(option, exact=True).first
+
     def choose(self, label, option, wait=True):
         control = self.control(label)
         if control.evaluate("one => one.tagName") == "SELECT":
             control.select_option(label=option)
         else:
-            control.click()
-            self.whole.locator(".ew-menu:visible").get_by_label(option, exact=True).first.click()
+            self.offered(label, option).click()
         return self.ready() if wait else self
 
     def enter(self, label, text):

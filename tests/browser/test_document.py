@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Screen, command
+from tests.browser.conftest import Screen, command, run_notebook
 from tests.helpers import blobs
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("document")]
@@ -82,8 +82,6 @@ def test_a_reload_a_restart_a_shutdown_a_new_name_and_a_notebook(page, serve, ta
         assert f'"n_members": {size}' in (tmp_path / "b.ensemble").read_text()
 
         screen.press("Open in a notebook")
-        indicator = page.locator(".jp-Notebook-ExecutionIndicator")
-        expect(indicator).to_have_attribute("data-status", "idle")
-        command(page, "notebook:run-all-cells")
+        run_notebook(page)
         expect(page.locator(".jp-Notebook .ew")).to_contain_text(f"{size} bagged trees")
         page.goto("about:blank")

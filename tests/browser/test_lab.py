@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Screen, command
+from tests.browser.conftest import Screen, command, run_notebook
 from tests.helpers import blobs
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -103,8 +103,7 @@ def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kerne
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "n.ipynb")
     command(page, "docmanager:open", path="n.ipynb")
-    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
-    command(page, "notebook:run-all-cells")
+    run_notebook(page)
     screen = Screen(page).ready()
     for control in (screen.control("Measure"), screen.control("Criterion"), screen.control("Pool")):
         control.focus()

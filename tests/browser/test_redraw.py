@@ -49,7 +49,7 @@ CHANGES = {
         ("press", "Remove"),
         ("press", "Remove"),
         ("choose", "Add a learner", "Stump"),
-        ("choose", "Measure", "Correlation"),
+        ("choose", "Measure", "Correlation of correctness"),
         ("choose", "Pool", "AdaBoost"),
         ("enter", "Members", "7"),
     ],
@@ -83,7 +83,7 @@ CHANGES = {
 }
 BURSTS = {
     "Data": ["iris", "wine", "xor", "blobs"],
-    "Pool": [MIXED, "Bagging", "AdaBoost", "Random subspace"],
+    "Pool": [MIXED, "Bagging", "AdaBoost", "Random subspaces"],
     "Combiner": ["StackingC", "Troika", "Sum rule", "Majority vote"],
 }
 

@@ -82,6 +82,15 @@ def test_another_file_takes_over_the_roles_and_each_table_keeps_its_own(open_ben
     assert bench.spec.changed(remembered={}) == first
 
 
+def test_a_target_for_an_unrelated_file_clears_the_roles_that_it_lacks(open_bench, table):
+    table[["a", "last"]].to_csv("u.csv", index=False)
+    bench = open_bench("t.csv", "kind", drop=["noise"], time_order="b", n_members=3).wait()
+    bench.form["File"].value = "u.csv"
+    assert "kind, b, noise" in settled(bench).form["absent"].value
+    choose(bench.form["Target"], "last")
+    assert (bench.wait().spec.drop, bench.spec.time_order) == ((), False)
+
+
 def test_a_method_chosen_again_has_its_settings(open_bench):
     bench = open_bench(data="iris", pool=("bagging", {"n_members": 4, "max_depth": 2})).wait()
     before = bench.model.identity()

@@ -35,6 +35,21 @@ def test_many_members_are_grouped_by_their_votes(drawn):
     np.testing.assert_allclose(flows, votes / 20)
 
 
+@pytest.mark.parametrize(
+    "combiner",
+    [
+        "sum-rule",
+        ("weighted-average", {"weights": [1, 2, 3, 4, 5]}),
+        ("weighted-vote", {"weights": [1, 2, 3, 4, 5]}),
+    ],
+    ids=str,
+)
+def test_the_lines_into_a_class_add_up_to_its_probability(drawn, combiner):
+    stages, model, row = drawn(combiner=combiner)
+    flows = np.array([sum(link.flow for link in into([*stages.values()][1], c)) for c in range(3)])
+    np.testing.assert_allclose(flows / flows.sum(), model.predict_proba(row)[0], atol=1e-6)
+
+
 def test_stackingcs_lines_are_its_weights_and_add_up_to_its_sums(drawn):
     stages, model, row = drawn(combiner="stackingc")
     stage, stacker = stages["StackingC"], model.combiner_
@@ -67,7 +82,7 @@ def test_cbca_answers_with_the_nearest_cluster_and_asks_no_member(drawn):
     stages, model, row = drawn(combiner="cbca")
     (cluster,) = model.explain(row).index.get_level_values("member")
     nearest, *others = stages["Clusters"].nodes
-    assert nearest.title.startswith(f"{cluster.capitalize()},")
+    assert nearest.title == cluster.capitalize()
     assert not nearest.muted
     assert all(node.muted for node in (*others, *stages["Members"].nodes))
 

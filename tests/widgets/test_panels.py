@@ -149,6 +149,20 @@ def test_the_pool_panel_draws_each_members_own_accuracy(bench):
     assert len(plot(bench, "Kappa").marks[0].x) == 190
 
 
+def test_a_small_diversity_map_shows_its_numbers(bench):
+    bench.update(panel="pool")
+    (numbers,), hits = plot(bench, "each pair differs").marks, seen(bench).hits
+    differ = [np.mean(hits[:, i] != hits[:, j]) for i, j in zip(numbers.y, numbers.x, strict=True)]
+    assert len(differ) == 5 * 4
+    np.testing.assert_allclose(np.array(numbers.texts, float), differ, atol=0.005)
+
+
+def test_a_booster_that_stops_early_says_so(open_bench):
+    X, y = blobs(spread=0.1)
+    bench = open_bench(X, y, pool=("adaboost", {"learner": "tree"}), n_members=9, panel="pool")
+    assert "ended with 1 of the 9 members" in text_of(bench)
+
+
 def test_a_mix_of_learners_is_edited_in_the_pool_panel(open_bench):
     bench = open_bench(data="iris", combiner="sum-rule").wait()
     bench.form["remove 4"].click()

@@ -12,7 +12,6 @@ from .controls.chain import Chain
 from .controls.fields import Send
 from .controls.form import Form
 from .controls.toolbar import Status, Toolbar
-from .controls.wording import in_screen_words
 from .draw.canvas import Canvas
 from .draw.markup import Html
 from .draw.tables import Card, button, paragraphs
@@ -73,7 +72,7 @@ class Screen(w.VBox):
         def show_blocks() -> None:
             scene.report(1, "Drawing")
             blocks = attempt(lambda: panel.blocks(scene)) if ready else None
-            show(self._show_blocks, blocks or [_failure(errors[0], spec, data is not None)])
+            show(self._show_blocks, blocks or [self._failure(spec, data is not None)])
 
         scene.report(0, f"Reading {spec.file if spec.data == FILE and spec.file else 'the table'}")
         data = attempt(lambda: scene.data)
@@ -100,10 +99,11 @@ class Screen(w.VBox):
         self.canvas.show(blocks)
         self.canvas.remove_class("ew-stale")
 
-
-def _failure(error: Exception, spec: Spec, has_data: bool) -> Card:
-    ways = [button("Undo the last change", ["undo"], "link")]
-    if not has_data and spec.panel != "data":
-        ways.insert(0, button("Go to the Data panel", {"panel": "data"}, "link"))
-    said = paragraphs([in_screen_words(error)], "ew-warning")
-    return Card("Nothing to show yet", said + paragraphs([Markup(" · ").join(ways)]), wide=True)
+    def _failure(self, spec: Spec, has_data: bool) -> Card:
+        """The status line has the error itself."""
+        ways = [Markup("The message above says why.")]
+        if not has_data and spec.panel != "data":
+            ways.append(button("Go to the Data panel", {"panel": "data"}, "link"))
+        if not self.toolbar.undo.disabled:
+            ways.append(button("Undo the last change", ["undo"], "link"))
+        return Card("Nothing to show", paragraphs(ways), wide=True)

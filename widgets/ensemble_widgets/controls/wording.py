@@ -63,5 +63,5 @@ def _names() -> tuple[dict[str, str], set[str]]:
         if isinstance(recipe := load(one.recipe), type):
             titles[recipe.__name__] = one.title
             parameters.update(name for name in signature(recipe).parameters if "_" in name)
-    camel = {name: title for name, title in titles.items() if re.search("[a-z][A-Z]|None", name)}
+    camel = {name: title for name, title in titles.items() if re.search(".[A-Z]|None", name)}
     return camel, parameters

@@ -7,9 +7,11 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from .colours import GREY
+from .plot import shortened
 from .tables import button
 
 THINNEST, THICKEST = 0.7, 7  # pixels
+MOST_ACROSS = 8  # style.css has the width that each number of stages needs
 FULL = 0.8  # the least amount that gets the thickest line
 
 
@@ -47,8 +49,8 @@ def diagram(stages: Sequence[Stage], selected: str) -> Markup:
     parts = [_stage(stages[0], selected)]
     for before, stage in pairwise(stages):
         parts += [_links(len(before.nodes), stage), _stage(stage, selected)]
-    length = "short" if len(stages) <= 5 else "medium" if len(stages) <= 7 else "long"
-    return Markup("<div class='ew-flow {}'>{}</div>").format(length, Markup().join(parts))
+    form = Markup("<div class='ew-flow stages-{}'>{}</div>")
+    return form.format(min(len(stages), MOST_ACROSS), Markup().join(parts))
 
 
 def _stage(stage: Stage, selected: str) -> Markup:
@@ -65,7 +67,7 @@ def _node(node: Node, selected: str) -> Markup:
     )
     form = "<span class='name'>{}</span><span class='value'><i style='--c:{}'></i>{}</span>"
     content = Markup(form + "<span class='bar'>{}</span>").format(
-        node.title, node.colour, node.value, bar
+        shortened(node.title, 50), node.colour, shortened(node.value, 40), bar
     )
     style = "node" + " muted" * node.muted + " on" * (node.part == selected)
     help = f"{node.title}: {node.value}. {node.help}".strip()

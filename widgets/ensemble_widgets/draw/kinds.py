@@ -106,7 +106,7 @@ def _numbers(values: Any, image: Any) -> Marks:
     up, across = np.nonzero(np.isfinite(values))
     known = values[up, across]
     deep = (image[up, across, 3] > 160) & (known >= 0)
-    decimals = max(0, 2 - int(np.log10(max(np.abs(known).max(), 1)) + 0.001))
+    decimals = 3 - np.searchsorted([0.1, 10, 100], np.abs(known).max(), "right")
     texts = [f"{value:z.{decimals}f}" for value in known]
     return Marks("text", across, up, np.where(deep, "#FFFFFF", INK).tolist(), texts=texts)
 

@@ -1,9 +1,11 @@
 // In a notebook, JupyterLab would take "r" on a menu to mean "make this cell raw". Its shortcuts
-// with Ctrl, Alt or Command still work, but for those that edit text.
+// with Ctrl, Alt or Command still work, but for those that edit text. The attribute has to be on
+// the focused element itself, since that is what a notebook's shortcuts match.
 function claimKeys(event) {
+  if (!event.target.closest?.(".ew")) return;
   const chord = event.ctrlKey || event.metaKey || event.altKey;
-  const edits = /^[acvxyz]$/.test(event.key) && event.target.matches?.("input");
-  event.target.closest?.(".ew")?.toggleAttribute("data-lm-suppress-shortcuts", !chord || edits);
+  const edits = /^[acvxyz]$/.test(event.key) && event.target.matches("input, [contenteditable]");
+  event.target.toggleAttribute("data-lm-suppress-shortcuts", !chord || edits);
 }
 
 // The model outlives its views, so a file is saved once however many of them are open.

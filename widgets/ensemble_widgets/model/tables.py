@@ -17,6 +17,7 @@ import ensemble_workbench as ew
 from ensemble_workbench.core.sample import check_length
 from ensemble_workbench.data.copies import find_copies
 from ensemble_workbench.data.description import Description
+from ensemble_workbench.data.hints import did_you_mean
 from ensemble_workbench.data.labels import as_labels, number_labels
 from ensemble_workbench.data.messages import counted
 from ensemble_workbench.data.read import TableFile, read_file
@@ -63,6 +64,19 @@ def target_of(source: Source, table: pd.DataFrame) -> Any:
     described = Description.of_table(table)
     declared = described.target if described and described.target in table else None
     return source.target or declared or table.columns[-1]
+
+
+def known_column(table: pd.DataFrame, name: str) -> str | None:
+    try:
+        return str(find_column(table, name))
+    except ValueError:
+        return None
+
+
+def absent_columns(source: Source, table: pd.DataFrame) -> list[str]:
+    """Those that have a role, but that the table lacks."""
+    named = (source.target, source.groups, source.time_order, *source.drop, *source.keep)
+    return [name for name in named if isinstance(name, str) and not known_column(table, name)]
 
 
 def file_version(file: str) -> tuple[Path, int, int]:
@@ -128,6 +142,9 @@ class Tables:
         y: Any
         groups: Any
         if (table := self.whole(source)) is not None:
+            for name in absent_columns(source, table)[:1]:
+                hint = did_you_mean(name, map(str, table.columns))
+                raise ValueError(f"The table has no column {name!r}. {hint}".strip())
             target = target_of(source, table)
             chosen = {"drop": source.drop, "keep": source.keep}
             # A user's index may repeat, so the rows that are kept are found by position.

@@ -95,7 +95,9 @@ def abstains(scene: Scene) -> bool:
 
 def member_lines(scene: Scene) -> pd.DataFrame:
     """What each member said of the chosen row, the weightiest first."""
-    lines = scene.explanation.drop(columns="prediction")
+    # `neighbours` holds positions in one fold's training rows, which mean nothing to the user.
+    unshown = ["prediction", "neighbours", "hits", "gated"]
+    lines = scene.explanation.drop(columns=unshown, errors="ignore")
     lines["vote"] = np.array([class_chip(vote, scene.data.classes) for vote in lines["vote"]])
     return lines.iloc[np.argsort(-lines["weight"].abs().to_numpy(), kind="stable")]
 

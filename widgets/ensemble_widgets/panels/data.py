@@ -7,16 +7,16 @@ from typing import Any
 import pandas as pd
 
 from ensemble_workbench.data.generated import RECIPES
-from ensemble_workbench.data.task import find_column
+from ensemble_workbench.data.messages import some
 
-from ..controls.fields import Field, action, heading, setting
+from ..controls.fields import Field, action, heading, note, setting
 from ..draw.canvas import Block
 from ..draw.plot import shortened
 from ..draw.tables import Card
 from ..model.choices import choose_method, choose_table
 from ..model.scene import Scene
-from ..model.spec import FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Spec
-from ..model.tables import target_of
+from ..model.spec import COLUMN_ROLES, FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Spec
+from ..model.tables import absent_columns, known_column, target_of
 from .common import has_plane, listed, plane_fields, plane_of
 from .reading import file_field, reading_fields, sheet_field, type_fields
 from .understood import classes_card, columns_card, summary_card
@@ -68,18 +68,28 @@ def fields(scene: Scene) -> Iterator[Field]:
 
 
 def _roles(spec: Spec, whole: pd.DataFrame) -> Iterator[Field]:
-    """A name that the table lacks stays until the user replaces it: the reading may be at fault."""
+    """A name that the table lacks stays until the user gives it up: the reading may be at fault."""
+    forget = {}
+    if absent := absent_columns(spec, whole):
+        forget = _without(spec, absent)
+        yield note(f"Not in this table: {some(absent)}. Choosing a target forgets that.", "absent")
+        yield action("Forget the absent columns", forget)
     names = tuple((shortened(name, 60), str(name)) for name in whole.columns)
-    about = "Rows that share its value, such as one patient's, stay on one side of every split"
     target = _choices(whole, str(target_of(spec, whole)), names)
-    yield Field("choice", "Target", target[0], lambda _, name: {"target": name}, target[1])
+    yield Field("choice", "Target", target[0], lambda _, name: forget | {"target": name}, target[1])
     groups = _choices(whole, spec.groups, (("None", None), *names))
+    about = "Rows that share its value, such as one patient's, stay on one side of every split"
     yield Field("choice", "Groups", groups[0], lambda _, name: {"groups": name}, groups[1], about)
-    if absent := [name for name in (*spec.drop, *spec.keep) if _known(whole, name) is None]:
-        fewer = {
-            role: [n for n in getattr(spec, role) if n not in absent] for role in ("drop", "keep")
-        }
-        yield action("Forget the absent columns", fewer, ", ".join(absent))
+
+
+def _without(spec: Spec, columns: list[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for role in COLUMN_ROLES:
+        if isinstance(held := getattr(spec, role), tuple):
+            changes[role] = [name for name in held if name not in columns]
+        elif held in columns:
+            changes[role] = getattr(Spec(), role)
+    return changes
 
 
 def _order(spec: Spec, table: pd.DataFrame | None) -> Field:
@@ -95,16 +105,9 @@ def _order(spec: Spec, table: pd.DataFrame | None) -> Field:
 
 
 def _choices(whole: pd.DataFrame, name: str | None, offered: Any) -> tuple[str | None, Any]:
-    if name is None or (known := _known(whole, name)) is not None:
+    if name is None or (known := known_column(whole, name)) is not None:
         return name and known, offered
     return name, ((f"{name} (not in this table)", name), *offered)
-
-
-def _known(whole: pd.DataFrame, name: str) -> str | None:
-    try:
-        return str(find_column(whole, name))
-    except ValueError:
-        return None
 
 
 def _to_auto(spec: Spec) -> dict[str, Any]:
@@ -116,7 +119,7 @@ def _to_auto(spec: Spec) -> dict[str, Any]:
 
 def blocks(scene: Scene) -> list[Block]:
     data = scene.data
-    found: list[Block] = [summary_card(scene), columns_card(scene), classes_card(data)]
+    found: list[Block] = [summary_card(scene), classes_card(data), columns_card(scene)]
     if has_plane(scene):
         X, y, _ = data.part(data.working)
         plot = plane_of(scene).plot("The working rows", X, y, data.classes)

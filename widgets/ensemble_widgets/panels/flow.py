@@ -14,7 +14,7 @@ import pandas as pd
 
 from ensemble_workbench.combiners import CBCA, Layers, Troika
 from ensemble_workbench.combiners.linear import Additive, ByClass, ByMember
-from ensemble_workbench.combiners.vote import EntropyWeightedVote, TieBreaking
+from ensemble_workbench.combiners.vote import EntropyWeightedVote, MajorityVote
 from ensemble_workbench.core.outputs import Outputs
 from ensemble_workbench.core.roles import DynamicSelector
 from ensemble_workbench.data.messages import counted
@@ -47,7 +47,9 @@ class Flow:
         self.row, self.proba = seen.rows.take(np.array([scene.row])), seen.proba[scene.row]
         self.model, self.members, self.part = seen.model, seen.members, "combiner"
         self.lines = scene.explanation
-        if len(self.members) == 1 and hasattr(found := self.members[0], "ensemble_"):
+        alone = not (scene.spec.selector or scene.spec.layers or scene.spec.combiner)
+        if alone and len(self.members) == 1 and hasattr(found := self.members[0], "ensemble_"):
+            # `auto` is one model to the workbench, but the ensemble that it found is what to see.
             self.model, self.members, self.part = found.ensemble_, found.ensemble_.members_, "pool"
             self.lines = self.model.explain(seen.X.iloc[[scene.row]]).droplevel("row")
         self.classes = self.model.classes_
@@ -153,7 +155,8 @@ class Flow:
                 "Combiner", "learnt", [node], self._by_credit(combiner, boxes, outputs, 0)
             )
             return [stage, self._answer([Link(0, 0, 1, node.colour)])]
-        by_vote = isinstance(combiner, TieBreaking | EntropyWeightedVote)
+        by_vote = isinstance(combiner, MajorityVote | EntropyWeightedVote | ByMember)
+        by_vote &= not getattr(combiner, "soft", False)
         said = outputs.one_hot()[0] if by_vote else outputs.proba[0]
         share = self.lines["weight"].to_numpy()
         if isinstance(
@@ -228,16 +231,17 @@ class Flow:
         (near,), (distances,) = fitted.index.nearest(point, min(MOST_CLASSES, len(table)))
         nodes: list[Node] = []
         for cluster, distance in zip(near, distances, strict=True):
-            title = f"{table.index[cluster].capitalize()}, {distance:.2f} away"
-            node = self._node(title, fitted.proba[cluster], self.part)
-            help = f"It holds {counted(table['rows'].iloc[cluster], 'training row')}."
-            nodes.append(replace(node, muted=bool(nodes), help=help))
+            node = self._node(table.index[cluster].capitalize(), fitted.proba[cluster], self.part)
+            value = (
+                f"{node.value} ({counted(table['rows'].iloc[cluster], 'row')}), {distance:.2f} away"
+            )
+            nodes.append(replace(node, value=value, muted=bool(nodes)))
         links = [
             Link(a, b, 0, GREY, FAINT) for a in range(len(members.nodes)) for b in range(len(near))
         ]
         unasked = [replace(node, muted=True) for node in members.nodes]
         return [
-            Stage("Members", "only formed the clusters, and are not asked", unasked),
+            Stage("Members", "not asked: they only formed the clusters", unasked),
             Stage("Clusters", f"the nearest of {len(table)} centroids answers", nodes, links),
             self._answer([Link(0, 0, 1, nodes[0].colour)]),
         ]

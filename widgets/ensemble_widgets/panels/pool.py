@@ -90,6 +90,8 @@ def _accuracies(seen: Inspection) -> Plot:
     own = 100 * seen.hits.mean(axis=0)
     whole = 100 * np.mean(seen.said == seen.truth)
     note = seen.note
+    if len(own) < (asked := seen.model.used_pool().size()):
+        note += f" The pool ended with {len(own)} of the {asked} members that were asked for."
     if (oob := getattr(seen.members, "oob_score", None)) is not None:
         note += f" Out of bag: {oob:.1%}."
     look = {"kind": "dashes", "colour": ORANGE, "label": "the ensemble"}

@@ -86,7 +86,8 @@ def type_fields(
         return dict(dict(getattr(spec, name)).get("types", ()))
 
     names = list(map(str, columns))
-    yield heading("Column types")
+    if names or asked or types(spec):
+        yield heading("Column types")
     offered = (("Work it out", None), *((one.label, key) for key, one in TYPES.items()))
     clicked = spec.column if spec.column in names else None
     for column in filter(None, dict.fromkeys([*types(spec), asked, clicked])):

@@ -79,7 +79,9 @@ def columns_card(scene: Scene) -> Card:
     frame = pd.DataFrame.from_dict(lines, "index", columns=["Holds", "Values", "Missing"])
     frame = frame.astype({"Values": "Int64", "Missing": "Int64"})
     note = f"Counted on the {len(data.working):,} working rows."
-    return Card(f"Columns: {data.X.shape[1]:,} in use", table(frame, style="tight full"), note)
+    return Card(
+        f"Columns: {data.X.shape[1]:,} in use", table(frame, style="tight"), note, wide=True
+    )
 
 
 def _holds(scene: Scene, values: pd.Series) -> Any:
@@ -104,5 +106,5 @@ def classes_card(data: Data) -> Card:
     still = kinds.counts(drawn, "Rows", "Classes", class_colours(drawn.index, data.classes))
     counts.insert(1, "Share, %", 100 * sizes / sizes.sum())
     chips = pd.Index(np.array([class_chip(label, data.classes) for label in data.classes]))
-    body = table(counts.set_axis(chips.rename("Class")), form=".1f", style="tight full")
-    return Card(f"Classes: {len(counts):,}", body, still=still)
+    body = table(counts.set_axis(chips.rename("Class")), form=".1f", style="tight")
+    return Card(f"Classes: {len(counts):,}", body, wide=True, still=still)
