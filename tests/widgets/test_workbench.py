@@ -252,6 +252,20 @@ def test_the_test_part_stays_put_and_a_new_split_is_owned_up_to(bench):
     assert "has now scored" not in text_of(bench)
 
 
+def test_a_final_score_is_not_shown_for_other_labels_or_another_method_of_that_name(open_bench):
+    X, y = blobs(spread=2)
+    bench = open_bench(X, y, n_members=3, methods=[])
+    bench.final_score()
+    bench.export("experiment", "e.ensemble")
+    for labels, shown in ((y, True), (y[::-1], False)):
+        assert ("took no part" in text_of(open_bench(X, labels, experiment="e.ensemble"))) == shown
+    for _ in range(2):
+        bench.add_method("mine", GaussianNB())
+        bench.update(pool="mine")
+        assert "took no part" not in text_of(bench)
+        bench.final_score()
+
+
 def test_clicks_during_a_long_job_are_not_lost(bench, trees, monkeypatch):
     _, gate, entered = trees
     files = {}

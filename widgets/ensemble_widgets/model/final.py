@@ -16,13 +16,13 @@ from .engine import fit
 from .interval import with_interval
 from .ledger import Final, Ledger, Look
 from .scene import Scene
-from .spec import FILE
+from .spec import FILE, Source
+
+TRAINING = ("reading", "groups", "time_order", "jitter", "noise", "deletion", "test_share")
 
 
 def score_test_part(scene: Scene) -> Final:
     """Train on all the working rows, score the test part, and count that look."""
-    if known := known_final(scene):
-        return known
     data, spec = scene.data, scene.spec
     if not len(data.test):
         raise ValueError("No test part was set aside. Choose one in the Data panel.")
@@ -53,7 +53,7 @@ def score_test_part(scene: Scene) -> Final:
 def known_final(scene: Scene) -> Final | None:
     wanted = _digests(scene)
     looks = scene.engine.ledger.looks
-    return next((one.final for one in looks if (one.ensemble, one.setting) == wanted), None)
+    return next((one.final for one in looks[::-1] if (one.ensemble, one.setting) == wanted), None)
 
 
 def n_looks(scene: Scene) -> int:
@@ -67,12 +67,15 @@ def _table(scene: Scene) -> tuple[str, str, str]:
 
 
 def _digests(scene: Scene) -> tuple[str, str]:
-    """Of the ensemble, with the columns that it is given; and of all else."""
-    texts = (
-        repr((code_of(scene.delivered, set()), scene.data.X.columns.tolist())),
-        repr((_table(scene)[1:], replace(scene.source, file=None, target=None, repeats=1))),
-    )
-    ensemble, setting = (sha256(text.encode()).hexdigest()[:16] for text in texts)
+    """Of all that shapes the fitted ensemble; and of what it is scored on, and by."""
+    spec, usual = scene.spec, Source()
+    # Defaults are left out, so that a later version's new settings change no digest.
+    training = {
+        name: value for name in TRAINING if (value := getattr(spec, name)) != getattr(usual, name)
+    }
+    code, columns = code_of(scene.delivered, set()), scene.data.X.columns.tolist()
+    parts = (code, columns, training, scene.menu.stamp), (_table(scene)[1:], spec.metric)
+    ensemble, setting = (sha256(repr(one).encode()).hexdigest()[:16] for one in parts)
     return ensemble, setting
 
 

@@ -1,6 +1,7 @@
 """The methods on offer, from the catalogue and from the user, and the parts that they stand for."""
 
 from typing import Any
+from uuid import uuid4
 
 from sklearn.base import clone
 
@@ -38,6 +39,7 @@ class Menu:
 
     def __init__(self) -> None:
         self.own: dict[str, Any] = {}
+        self.stamp = ""  # new with each added method, as its name does not tell what its code does
         self.catalogue = {id: one for id, one in entries().items() if one.kind == "classifier"}
         self._roles = dict.fromkeys(PLAIN_LEARNERS, "learner") | {
             id: "learner" if one.role == "whole" and not one.takes_pool else one.role
@@ -51,6 +53,7 @@ class Menu:
         if role == "learner":
             check_learner(method, f"Method {name!r}")
         self.own[name], self._roles[name] = clone(method), role
+        self.stamp = uuid4().hex
 
     def ids(self, *roles: str) -> list[str]:
         return [id for role in roles for id, own in self._roles.items() if own == role]

@@ -3,12 +3,11 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
@@ -119,7 +118,9 @@ class Tables:
     @cached_property
     def _own_digest(self) -> str:
         assert self.own is not None
-        return str(joblib.hash(pd.util.hash_pandas_object(self.own).to_numpy()))[:16]
+        given = [self.own, *(np.asarray(one) for one in (self.y, self.groups) if one is not None)]
+        rows = [pd.util.hash_pandas_object(pd.DataFrame(one)).to_numpy() for one in given]
+        return sha256(np.concatenate(rows).tobytes()).hexdigest()[:16]
 
     def file(self, source: Source) -> TableFile:
         if (key := (self.version(source), source.reading)) not in self._files:
