@@ -18,7 +18,7 @@ from .ledger import Final, Ledger, Look
 from .scene import Scene
 from .spec import FILE, Source
 
-TRAINING = ("reading", "groups", "time_order", "jitter", "noise", "deletion", "test_share")
+TRAINING = ("reading", "groups", "time_order", "jitter", "noise", "deletion")
 
 
 def score_test_part(scene: Scene) -> Final:
@@ -74,7 +74,10 @@ def _digests(scene: Scene) -> tuple[str, str]:
         name: value for name in TRAINING if (value := getattr(spec, name)) != getattr(usual, name)
     }
     code, columns = code_of(scene.delivered, set()), scene.data.X.columns.tolist()
-    parts = (code, columns, training, scene.menu.stamp), (_table(scene)[1:], spec.metric)
+    parts = (
+        (code, columns, training, scene.menu.stamp),
+        (_table(scene)[1:], spec.metric, spec.test_share),
+    )
     ensemble, setting = (sha256(repr(one).encode()).hexdigest()[:16] for one in parts)
     return ensemble, setting
 
