@@ -91,6 +91,7 @@ def test_a_workbooks_percentages_are_those_of_its_csv(read, tmp_path):
         ("Zürich", "Zu\u0308rich"),
         ("Zu\u0308rich", "Zürich"),
         ("New York", "New\u00a0York"),
+        ("O'Hare", "O\u2019Hare"),
         ("10%", 10),
         ("10%", 0.1),
         ("0.1", "10%"),

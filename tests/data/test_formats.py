@@ -31,6 +31,21 @@ def test_stored_numbers_beside_a_typed_one(book):
     assert sheet_names(path) == ["Sheet"]
 
 
+def test_a_sheet_of_notes_is_passed_over_and_a_sheet_is_remembered(tmp_path):
+    table, path = pd.DataFrame({"x": [1, 2], "c": ["a", "b"]}), tmp_path / "t.xlsx"
+
+    def save(other):
+        with pd.ExcelWriter(path) as writer:
+            other.to_excel(writer, sheet_name="other", index=False)
+            table.to_excel(writer, sheet_name="data", index=False)
+
+    save(pd.DataFrame({"Notes": ["Exported on Monday"]}))
+    first = read_file(path)
+    assert first.description.notes[0].problem == "The sheet 'data' was read, and not 'other'."
+    save(table[:1])
+    assert ew.read_table(path, like=first.table).equals(table)
+
+
 def test_a_typed_percentage_beside_stored_ones(book):
     path = book([["x", "c"], [0.05, "a"], ["7%", "b"]])
     assert ew.read_table(path).x.tolist() == [0.05, 0.07]

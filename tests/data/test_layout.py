@@ -36,8 +36,9 @@ def refusal(read, content, *name, **options):
         "Response,Response,Response\n",
         "years,%,label\n",
         "int,float,string\n",
+        "-,-,\n",
     ],
-    ids=["questions", "Qualtrics", "SurveyMonkey", "units", "types"],
+    ids=["questions", "Qualtrics", "SurveyMonkey", "units", "types", "no units"],
 )
 def test_further_header_lines_are_no_rows(read, below):
     table = read("age,score,class\n" + below + BODY)
@@ -62,7 +63,7 @@ def test_a_second_header_over_words_only_is_asked_about(read):
     assert len(read("q1,q2\nno,yes\n", like=table)) == 1
 
 
-@pytest.mark.parametrize("flags", ["\t\tclass\tmeta", "\t\tclass\ti"])
+@pytest.mark.parametrize("flags", ["\t\tclass\tmeta", "\n\t\tclass\ti"])
 @pytest.mark.parametrize("kinds", ["c\td\td\ts", "continuous\t1 2\tdiscrete\tstring"])
 def test_orange_declares_types_and_roles(read, kinds, flags):
     rows = "".join(f"{i}.5\t{i % 2 + 1}\t{'ab'[i % 3 > 0]}\t{'xy'[i > 4]}\n" for i in range(9))
@@ -98,6 +99,21 @@ def test_a_full_title_over_words_only_is_asked_about(read):
     text = "Survey,Draft\ncolour,class\n" + "red,yes\nblue,no\n" * 6
     assert refusal(read, text).option == "header_line"
     assert read(text, header_line=2).shape == (12, 2)
+
+
+def test_sparse_first_rows_are_no_titles(read):
+    assert len(read(",0.28,,,\n,0.9,,0.5,\n" + "1,0.8,0.4,0.5,2\n2,0.7,0.3,0.5,3\n" * 3)) == 8
+
+
+def test_new_categories_in_the_first_row_make_it_no_header(read):
+    rows = "red,big\nblue,low\n" * 6
+    assert len(read("x,y\ngreen,tiny\n" + rows, like=read("x,y\n" + rows))) == 13
+
+
+def test_a_first_row_with_a_word_among_numbers_is_no_header(read):
+    text = "more,yes\n" + "2,no\n4,yes\nmore,no\n" * 3
+    assert refusal(read, text).option == "header"
+    assert len(read("more,no\n2,no\n", like=read(text, header=False))) == 2
 
 
 def test_words_parted_by_spaces(read):

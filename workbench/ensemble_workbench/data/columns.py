@@ -19,6 +19,8 @@ from .cells.texts import MISSING_MARKS, as_texts, is_blank, normalise
 MANY_CATEGORIES = 50  # past this, a value seen only once is an identifier and gets no indicator
 MAX_CATEGORIES = 250
 MAX_RARE = 200_000  # past this, the values without an indicator are not remembered
+# A word processor curls quote marks and lengthens dashes.
+_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 _EPOCH, _DAY = pd.Timestamp(0, tz="UTC").as_unit("us"), pd.Timedelta(days=1)
 
 
@@ -104,7 +106,7 @@ class Column:
         try:
             yield repr(float(text))
         except ValueError:
-            yield text.casefold()
+            yield (text.translate(_PUNCTUATION) if self.normalised else text).casefold()
             if self.normalised and re.fullmatch(r"\W*\d[\d.,]*\W*", text):
                 numbers = Numbers(as_texts([text]))
                 for number in numbers.parse(max(numbers.possible)).astype(float).tolist():

@@ -7,24 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...kernels.jit import Array
 from ..description import ATTRIBUTE, Description
-from ..messages import Note, ReadingError, some
 from ..remembered import Remembered
 from ..unfamiliar import UnfamiliarRowsWarning, compare_rows
-from .arff import is_arff, read_arff
+from .content import read_content
 from .convert import Converter, Source
-from .delimited import read_delimited
-from .grid import Grid
-from .layout import find_layout
-from .names import as_known
 from .options import Options
-from .parquet import read_parquet
-from .text import decode, encoding_notes, unpack
-from .workbook import SPREADSHEETS, open_workbook, read_sheet
+from .text import unpack
+from .workbook import SPREADSHEETS, open_workbook
 
 __all__ = ["SPREADSHEETS", "TableFile", "read_file", "read_table", "sheet_names"]
 
@@ -57,17 +50,6 @@ class TableFile:
         columns = {name: pd.array(self._sources[name].written, dtype="str") for name in names}
         cells = pd.DataFrame(columns, self.table.index)
         return cells.mask(cells == "")
-
-
-@dataclass(frozen=True, eq=False)
-class _Content:
-    """A file's columns, before they get their types."""
-
-    sources: dict[Any, Source]
-    description: Description
-    lines: Array
-    blank_lines: Collection[int] = ()
-    weights: Array | None = None
 
 
 def read_table(
@@ -158,7 +140,7 @@ def read_file(path: str | PathLike[str], *, like: Any = None, **given: Any) -> T
     remembered = Remembered.of(like)
     before = remembered.description
     options = Options(**remembered.options | {k: v for k, v in given.items() if v is not None})
-    content = _content(_existing(path), options, before)
+    content = read_content(_existing(path), options, before)
     remembered.check_columns(list(content.sources), content.description.header)
     converter = Converter(
         content.lines, options, before, content.description.separator, remembered.needed
@@ -197,68 +179,3 @@ def _existing(path: str | PathLike[str]) -> Path:
     if not (path := Path(path).expanduser()).is_file():
         raise FileNotFoundError(f"There is no file {str(path)!r}.")
     return path
-
-
-def _content(path: Path, options: Options, like: Description) -> _Content:
-    data, ending = unpack(path)
-    if not data:
-        raise ReadingError("The file is empty.")
-    if ending in (".parquet", ".pq"):
-        table = read_parquet(data, path.name)
-        sources = {name: Source(typed=values) for name, values in table.items()}
-        return _Content(
-            _renamed(sources, like), Description(format="Parquet"), np.arange(len(table)) + 1
-        )
-    if ending in SPREADSHEETS:
-        grid, sheet, others = read_sheet(data, path.name, ending, options.sheet, like.sheet)
-        notes = []
-        if others:
-            problem = (
-                f"The sheet {sheet!r} was read, as in training, and not {some(map(repr, others))}."
-            )
-            notes.append(Note(problem, "sheet"))
-        return _from_grid(grid, options, like, notes, format="workbook", sheet=sheet)
-    text, encoding = decode(data, path.name, options.encoding, like.encoding)
-    notes = [] if options.encoding or encoding == like.encoding else encoding_notes(text, encoding)
-    if not text.strip():
-        raise ReadingError("The file is empty.")
-    if ending == ".arff" or is_arff(text):
-        return _from_arff(text, like, notes, encoding)
-    grid, separator = read_delimited(text, options.separator, like)
-    return _from_grid(
-        grid, options, like, notes, format="text", encoding=encoding, separator=separator
-    )
-
-
-def _from_grid(
-    grid: Grid, options: Options, like: Description, notes: list[Note], **dialect: Any
-) -> _Content:
-    layout = find_layout(grid, options, like)
-    body, described = layout.body, layout.description
-    sources = {
-        name: Source(
-            body.columns[place],
-            stored=None if body.stored is None else body.stored[place],
-            declared=layout.kinds.get(name),
-        )
-        for name, place in layout.places.items()
-    }
-    described = replace(described, notes=(*notes, *described.notes), **dialect)
-    return _Content(sources, described, body.lines, layout.blank_lines)
-
-
-def _from_arff(text: str, like: Description, notes: list[Note], encoding: str) -> _Content:
-    arff = read_arff(text)
-    if arff.weights is not None:
-        notes = [*notes, Note("The file gives its rows weights, which are not used.")]
-    sources = {name: Source(texts, arff.table[name]) for name, texts in arff.written.items()}
-    described = Description(
-        format="ARFF", encoding=encoding, target=arff.target, notes=tuple(notes)
-    )
-    return _Content(_renamed(sources, like), described, arff.lines, weights=arff.weights)
-
-
-def _renamed(sources: dict[Any, Source], like: Description) -> dict[Any, Source]:
-    if not all(isinstance(name, str) for name in sources):
-        return sources
-    return dict(zip(as_known(list(sources), like.by_name), sources.values(), strict=True))

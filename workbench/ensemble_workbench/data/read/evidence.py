@@ -1,12 +1,14 @@
 """Whether a line is a row of the table, judged by the columns that its cells stand in."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...kernels.jit import Array
 from ..cells import are_values
 from ..cells.texts import as_texts, is_blank, matches
+from ..description import Kind
 from .grid import Grid
 
 
@@ -18,8 +20,8 @@ class Evidence:
     grid : Grid
     rows : array of int
         The lines to compare with each other, as positions in the grid. Most are rows.
-    numeric : array of bool, optional
-        The columns that are known to hold numbers or dates.
+    kinds : sequence of Kind or None
+        What each column held in an earlier file.
 
     Attributes
     ----------
@@ -34,7 +36,7 @@ class Evidence:
         their column has only a few categories.
     """
 
-    def __init__(self, grid: Grid, rows: Array, numeric: Array | None = None) -> None:
+    def __init__(self, grid: Grid, rows: Array, kinds: Sequence[Kind | None] = ()) -> None:
         self.cells = grid.cells(rows)
         flat = self.cells.ravel()
         marks = {cell for cell in set(flat) if is_blank(cell)}
@@ -48,8 +50,9 @@ class Evidence:
 
         # In a short file, the header's lines may outnumber the rows.
         self.numeric = mostly_values(1) | mostly_values(max(1, len(rows) // 2))
-        if numeric is not None:
-            self.numeric |= numeric
+        for column, kind in enumerate(kinds):
+            if kind is not None:
+                self.numeric[column] = kind in ("number", "date", "duration")
         self.values = self.is_value[:, self.numeric].sum(axis=1)
         self.words = (self.present & ~self.is_value)[:, self.numeric].sum(axis=1)
         self.familiar, self.strangers = np.zeros((2, len(rows)), int)

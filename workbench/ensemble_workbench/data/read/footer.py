@@ -48,7 +48,7 @@ def _start_of_notes(grid: Grid, some: Array, seen: Evidence, first: int) -> int:
     start = len(some)
     while start > max(first, 1) and unlike[start - 1]:
         start -= 1
-    apart = after_blank | ragged | ((seen.words > 0) & (2 * n_filled <= usual))
+    apart = after_blank | ragged | ((seen.words > 0) & (n_filled == 1) & (usual > 2))
     return next((i for i in range(start, len(some)) if apart[i]), len(some))
 
 

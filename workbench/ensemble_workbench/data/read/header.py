@@ -35,7 +35,6 @@ class Header:
 
     names: int | None  # the line of names
     first_row: int
-    below: list[int] = field(default_factory=list)  # units, questions or types
     kinds: dict[int, Kind] = field(default_factory=dict)
     target: int | None = None
     ignored: list[int] = field(default_factory=list)
@@ -64,25 +63,21 @@ def find_header(grid: Grid, used: Array, options: Options, like: Description) ->
     start = _after_titles(grid, used, options) if start is None else start
     rows = used[start : start + peek_size(grid)]
     if options.header is False:
-        return Header(None, rows[0])
+        return Header(None, _first_row(grid, used, rows, like))
     if orange := _orange_header(grid, rows):
         return orange
-    seen = Evidence(grid, rows, _known_numeric(grid, rows[0], like) if certain else None)
+    seen = Evidence(grid, rows, _known_kinds(grid, rows[0] if certain else None, like))
     if not certain and (line := _line_of_names(grid, rows, seen, options)):
         rows = used[start + line : start + line + peek_size(grid)]
         seen = Evidence(grid, rows)
     if not (certain or options.header or _is_header(seen, like)):
-        return Header(None, rows[0])
-    below = []
-    for line in range(1, len(rows)):
-        if grid.lines[rows[line]] in options.keep_lines:
+        return Header(None, _first_row(grid, used, rows, like))
+    last = 0
+    for line, number in enumerate(grid.lines[rows[1:]], 1):
+        if number in options.keep_lines or not _is_subheader(seen, line, number, like):
             break
-        if checksum(seen.cells[line]) not in like.subheaders and not _is_subheader(
-            seen, line, grid.lines[rows[line]]
-        ):
-            break
-        below.append(rows[line])
-    return Header(rows[0], max([rows[0], *below]) + 1, below)
+        last = line
+    return Header(rows[0], rows[last] + 1)
 
 
 def _known_names(grid: Grid, used: Array, like: Description) -> int | None:
@@ -98,9 +93,26 @@ def _known_names(grid: Grid, used: Array, like: Description) -> int | None:
     return int(wide_enough[np.argmax(found)])
 
 
-def _known_numeric(grid: Grid, header: int, like: Description) -> Array:
-    known = {name_key(one.name) for one in like.columns if one.kind in ("number", "date")}
-    return np.array([name_key(name) in known for name in grid.cells(np.array([header]))[0]])
+def _known_kinds(grid: Grid, header: int | None, like: Description) -> list[Kind | None]:
+    """What each column held in the earlier file, by its name or else by its place."""
+    known = {name_key(one.name): one.kind for one in like.columns}
+    if header is None:
+        return [known.get(f"column{i + 1}") for i in range(len(grid.columns)) if not like.header]
+    return [known.get(name_key(name)) for name in grid.cells(np.array([header]))[0]]
+
+
+def _first_row(grid: Grid, used: Array, rows: Array, like: Description) -> int:
+    """With no header between them, what passed for titles may be rows with many blanks."""
+    above = used[used < rows[0]][-PEEK:]
+    if not (first := len(above)):
+        return int(rows[0])
+    seen = Evidence(grid, np.concatenate([above, rows]), _known_kinds(grid, None, like))
+    had_no_title = not like.header and 1 not in like.skipped_lines
+    is_row = (((seen.pro > 0) | had_no_title) & (seen.words == 0))[:first]
+    is_row &= grid.widths[above] >= grid.widths[rows].min()
+    while first and is_row[first - 1]:
+        first -= 1
+    return int(np.append(above, rows[0])[first])
 
 
 def _after_titles(grid: Grid, used: Array, options: Options) -> int:
@@ -166,7 +178,8 @@ def _is_title(seen: Evidence, line: int) -> bool:
 
 
 def _is_rule(seen: Evidence, line: int) -> bool:
-    return bool(seen.words[line] and not "".join(seen.cells[line]).strip("-=_+:"))
+    """Whether a line holds only dashes or the like, under the names of several columns."""
+    return seen.cells.shape[1] > 1 and not "".join(seen.cells[line]).strip("-=_+:")
 
 
 def _explains_names(seen: Evidence, line: int, names: int) -> bool:
@@ -195,18 +208,20 @@ def _is_header(seen: Evidence, like: Description) -> bool:
         return bool(seen.words[0] > seen.pro[0])
     if len(seen.cells) == 1:
         return not seen.is_value[0].any()
-    if not seen.values[0]:
+    if not seen.values[0] and not (seen.words[0] and seen.familiar[0] >= seen.contra[0]):
         return bool(seen.words[0] or seen.familiar[0] <= seen.strangers[0])
     if seen.words[0] and seen.contra[0] >= seen.pro[0]:
         return True
-    if seen.contra[0] > seen.familiar[0]:
+    if seen.contra[0] > seen.familiar[0] or not seen.values[0]:
         raise ReadingError(
             f"The first line ({seen.shown(0)}) could be a header or a row. Say which.", "header"
         )
     return False
 
 
-def _is_subheader(seen: Evidence, line: int, number: int) -> bool:
+def _is_subheader(seen: Evidence, line: int, number: int, like: Description) -> bool:
+    if checksum(seen.cells[line]) in like.subheaders:
+        return True
     if _is_survey_export(seen) and any(
         cell.startswith('{"ImportId"') for cell in seen.cells[line:3].ravel()
     ):
@@ -217,7 +232,9 @@ def _is_subheader(seen: Evidence, line: int, number: int) -> bool:
         return False
     if seen.words[line] and (seen.contra[line] > 1 or _explains_names(seen, line, 0)):
         return True
-    if seen.words[line] or seen.strangers[line] > 1:
+    # Where the earlier file had one header line, new categories alone make no second one.
+    had_one_line = like.format is not None and not like.subheaders
+    if seen.words[line] or (seen.strangers[line] > 1 and not had_one_line):
         raise ReadingError(
             f"Line {number} ({seen.shown(line)}) could be a row or part of the header. Say "
             "whether to skip it or keep it.",
@@ -230,18 +247,21 @@ def _orange_header(grid: Grid, rows: Array) -> Header | None:
     """Orange's three lines: names, types, and flags, which may all be blank."""
     if len(rows) < 3 or rows[1] != rows[0] + 1:
         return None
-    _, types, flags = grid.cells(rows[0] + np.arange(3))
+    types, flags = grid.cells(rows[1:3])
+    flagged = all(map(_ORANGE_FLAGS.fullmatch, flags))
+    last = rows[2] if flagged else rows[1] + 1
+    if not grid.n_filled[last]:
+        flags, flagged = np.full(len(types), ""), True
     listed = [" " in cell for cell in types]  # a categorical column may list its values
     if not all(cell in _ORANGE_TYPES or lists for cell, lists in zip(types, listed, strict=True)):
         return None
     spelt_out = any(len(cell) > 1 and cell in _ORANGE_TYPES for cell in types)
-    flagged = all(map(_ORANGE_FLAGS.fullmatch, flags))
     # Rows of a table of letters can look like both lines, but have no blanks and no words.
     if not (flagged and (spelt_out or any(len(cell) != 1 for cell in flags))):
         return None
     if not any(cell in _ORANGE_TYPES for cell in types if cell) and "class" not in flags:
         return None
-    header = Header(rows[0], rows[0] + 3, [rows[0] + 1, rows[0] + 2])
+    header = Header(rows[0], last + 1)
     for column, (cell, flag) in enumerate(zip(types, flags, strict=True)):
         if kind := _ORANGE_TYPES.get(cell, "category"):
             header.kinds[column] = kind

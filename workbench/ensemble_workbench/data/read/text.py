@@ -17,7 +17,7 @@ from ..description import encoding_name
 from ..limits import require_memory
 from ..messages import Note, ReadingError, some
 
-BYTES_PER_BYTE = 25  # memory needed to read a byte of text, measured on short numeric cells
+BYTES_PER_BYTE = 35  # memory needed to read a byte of text, measured on short numeric cells
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 

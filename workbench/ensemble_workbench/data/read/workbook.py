@@ -39,11 +39,12 @@ def read_sheet(
         wanted = [given] if given is not None and given in book.sheet_names else book.sheet_names
         sheets = {one: book.get_sheet_by_name(one, load_merged_cells=merges) for one in wanted}
     filled = [one for one, sheet in sheets.items() if sheet.height]
-    if not filled:
-        raise ReadingError("The file is empty.") if given is None else _empty(given)
-    chosen = given if given is not None else filled[0] if len(filled) == 1 else remembered
+    chosen = given if given is not None else _likely_sheet(sheets, filled, remembered)
+    if not filled and given not in sheets:
+        raise ReadingError("The file is empty.")
     if chosen is None or chosen not in filled:
-        raise ReadingError(f"{name} has the sheets {filled}. Name one.", "sheet")
+        problem = f"{name} has the sheets {filled}" if filled else f"The sheet {given!r} is empty"
+        raise ReadingError(f"{problem}. Name one that holds the table.", "sheet")
     sheet = sheets[chosen]
     height, width = (last + 1 for last in sheet.end or (0, 0))
     check_shape(height, width)
@@ -63,8 +64,12 @@ def read_sheet(
     return grid, chosen, [one for one in filled if one != chosen]
 
 
-def _empty(sheet: str) -> ReadingError:
-    return ReadingError(f"The sheet {sheet!r} is empty. Name another.", "sheet")
+def _likely_sheet(sheets: dict[str, Any], filled: list[str], remembered: str | None) -> str | None:
+    """The one read before, or the only one with more than a column of notes."""
+    if remembered in filled:
+        return remembered
+    tables = [one for one in filled if min(sheets[one].height, sheets[one].width) > 1] or filled
+    return tables[0] if len(tables) == 1 else None
 
 
 def _text(cell: Any) -> str:
