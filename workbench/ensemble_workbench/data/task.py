@@ -89,7 +89,9 @@ class Task:
             for column in description.columns
             if column.name in self.roles and column.format not in ("", CONVENTION_NAMES["."])
         }
-        return [f"{how.capitalize()}: {some(names)}" for how, names in _by_value(formats).items()]
+        return [
+            f"{how.capitalize()}: {some(names, 5)}" for how, names in _by_value(formats).items()
+        ]
 
 
 def prepare(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..kernels.jit import Array
 from .columns import Column
-from .messages import Note, counted, some
+from .messages import Note, some
 from .schema import Schema, Table
 
 ENOUGH_ROWS = 10  # for `predict` to judge by, since a few odd rows are normal
@@ -97,7 +97,7 @@ def _out_of_range(
         return str(np.datetime64(int(value // 1), "D")) if column.kind == "date" else f"{value:.8g}"
 
     return Note(
-        f"In {len(outside):,} of {counted(len(numbers), 'row')} with a value, {values.name!r} is "
+        f"In {_share(len(outside), len(numbers))} with a value, {values.name!r} is "
         f"outside its training range of {shown(low)} to {shown(high)}, such as {shown(outside[0])}."
     )
 
@@ -108,6 +108,10 @@ def _unknown(column: Column, values: pd.Series, least: int) -> Note | None:
         return None
     commonest = unknown.astype("str").value_counts().index[:3]
     return Note(
-        f"In {len(unknown):,} of {counted(len(values), 'row')}, {values.name!r} has a value that "
+        f"In {_share(len(unknown), len(values))}, {values.name!r} has a value that "
         f"the model does not know, such as {some(repr(text[:40]) for text in commonest)}."
     )
+
+
+def _share(part: int, whole: int) -> str:
+    return "the only row" if whole == 1 else f"{part:,} of {whole:,} rows"

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from ...kernels.jit import Array
 from ..description import Kind
 from .dates import DATE, DURATION, MONTHS, Dates, Durations
-from .numbers import Numbers
+from .numbers import USUAL, Numbers
 from .texts import BLANK_NUMBERS, MISSING_MARKS, Texts, are_among, distinct, matches, where
 
 FEW_VALUES = 20  # in a column with no more values than this, one word makes them all categories
+_OTHER_VALUE = rf"{DATE}|{DURATION}|[<>~]=? ?-?[.,]?\d.*"  # the last is a bound, as in <0.5
 _STARTS_AS_VALUE = re.compile(rf"\W{{0,3}}(?:\d|inf)|(?:{'|'.join(MONTHS)})\S* \d", re.IGNORECASE)
 
 
@@ -130,7 +131,8 @@ def nearly_all(fits: Array) -> bool:
 def are_values(texts: Texts) -> Array:
     """Which texts are numbers, dates or times, and so hardly the names of columns."""
     codes, texts = distinct(texts)
-    numbers = Numbers(texts)
-    return (numbers.fits_with(".") | numbers.fits_with(",") | matches(texts, f"{DATE}|{DURATION}"))[
-        codes
-    ]
+    found = matches(texts, USUAL)
+    others = where(texts, ~found)
+    numbers = Numbers(others)
+    found[~found] = numbers.fits_with(".") | numbers.fits_with(",") | matches(others, _OTHER_VALUE)
+    return found[codes]

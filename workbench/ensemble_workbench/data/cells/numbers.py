@@ -23,7 +23,7 @@ def _pattern(mark: str) -> str:
 
 NUMBER = {mark: _pattern(mark) for mark in ".,"}
 SAMPLE = slice(20)
-_USUAL = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+USUAL = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 
 
 class Numbers:
@@ -46,7 +46,7 @@ class Numbers:
     def __init__(self, texts: Texts, stored: Array | None = None) -> None:
         self.texts = texts
         self.stored = np.zeros(len(texts), bool) if stored is None else stored
-        usual = matches(texts, _USUAL)
+        usual = matches(texts, USUAL)
         self.is_usual = bool(usual.all())
         self.bare = texts if self.is_usual else _bare(texts)
         self._fits = {".": usual} if self.is_usual else {}

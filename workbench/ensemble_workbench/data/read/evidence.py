@@ -1,15 +1,17 @@
 """Whether a line is a row of the table, judged by the columns that its cells stand in."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ...kernels.jit import Array
 from ..cells import are_values
-from ..cells.texts import as_texts, is_blank, matches
+from ..cells.texts import BLANK_NUMBERS, MISSING_MARKS, are_among, as_texts, distinct
 from ..description import Kind
 from .grid import Grid
+
+_BLANK = BLANK_NUMBERS | {mark.lower() for mark in MISSING_MARKS}
 
 
 class Evidence:
@@ -38,12 +40,10 @@ class Evidence:
 
     def __init__(self, grid: Grid, rows: Array, kinds: Sequence[Kind | None] = ()) -> None:
         self.cells = grid.cells(rows)
-        flat = self.cells.ravel()
-        marks = {cell for cell in set(flat) if is_blank(cell)}
-        self.present = np.array([cell not in marks for cell in flat]).reshape(self.cells.shape)
-        texts = as_texts(flat)
-        censored = matches(texts, r"[<>~]=? ?-?[.,]?\d.*")
-        self.is_value = (are_values(texts) | censored).reshape(self.cells.shape)
+        codes, texts = distinct(as_texts(self.cells.ravel()))
+        codes = codes.reshape(self.cells.shape)
+        self.is_value = are_values(texts)[codes]
+        self.present = ~are_among(pc.ascii_lower(texts), _BLANK)[codes]
 
         def mostly_values(start: int) -> Array:
             return 2 * self.is_value[start:].sum(axis=0) > self.present[start:].sum(axis=0)
@@ -58,13 +58,13 @@ class Evidence:
         self.familiar, self.strangers = np.zeros((2, len(rows)), int)
         row_like = self.values >= self.words
         for column in np.flatnonzero(~self.numeric):
-            cells, present = self.cells[:, column], self.present[:, column]
-            counts, below = Counter(cells[present & row_like]), cells[1:][present[1:]]
-            recurs = np.array([counts[cell] for cell in cells]) > row_like
+            cells, present = codes[:, column], self.present[:, column]
+            recurs = np.bincount(cells[present & row_like], minlength=len(texts))[cells] > row_like
             self.familiar += present & recurs
-            # Cells that occur once are left out of the count, as further header lines may be.
-            once = min(sum(n == 1 for n in Counter(below).values()), 2)
-            if len(below) > once and 4 * (len(set(below)) - once) <= len(below) - once:
+            # Two cells that occur once are left out of the count, as further header lines may be.
+            counts = np.bincount(cells[1:][present[1:]])
+            once = min(np.count_nonzero(counts == 1), 2)
+            if counts.sum() > once and 4 * (np.count_nonzero(counts) - once) <= counts.sum() - once:
                 self.strangers += present & ~recurs
 
     @property

@@ -21,7 +21,7 @@ def find_footer(grid: Grid, rows: Array, options: Options) -> list[int]:
     """Those of `rows`, the positions of the lines below the header, that are no rows."""
     if len(rows) < 2:
         return []
-    tail = min(len(rows), TAIL, max(8, 10_000 // len(grid.columns)))
+    tail = min(len(rows), TAIL, max(8, 500 // len(grid.columns)))
     some = np.union1d(rows[:tail], rows[-tail:])
     seen, kept = Evidence(grid, some), np.isin(grid.lines[some], list(options.keep_lines))
     end = _start_of_notes(grid, some, seen, len(some) - tail)

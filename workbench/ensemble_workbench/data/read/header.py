@@ -41,7 +41,7 @@ class Header:
 
 
 def peek_size(grid: Grid) -> int:
-    return max(8, min(PEEK, 20_000 // len(grid.columns)))
+    return max(20, min(PEEK, 1500 // len(grid.columns)))
 
 
 def checksum(cells: Array) -> int:
@@ -208,15 +208,17 @@ def _is_header(seen: Evidence, like: Description) -> bool:
         return bool(seen.words[0] > seen.pro[0])
     if len(seen.cells) == 1:
         return not seen.is_value[0].any()
-    if not seen.values[0] and not (seen.words[0] and seen.familiar[0] >= seen.contra[0]):
-        return bool(seen.words[0] or seen.familiar[0] <= seen.strangers[0])
-    if seen.words[0] and seen.contra[0] >= seen.pro[0]:
+    if seen.values[0]:
+        if seen.words[0] and seen.contra[0] >= seen.pro[0]:
+            return True
+        if seen.contra[0] <= seen.familiar[0]:
+            return False
+    elif not seen.words[0]:
+        return bool(seen.familiar[0] <= seen.strangers[0])
+    elif seen.contra[0] > seen.familiar[0]:
         return True
-    if seen.contra[0] > seen.familiar[0] or not seen.values[0]:
-        raise ReadingError(
-            f"The first line ({seen.shown(0)}) could be a header or a row. Say which.", "header"
-        )
-    return False
+    problem = f"The first line ({seen.shown(0)}) could be a header or a row. Say which."
+    raise ReadingError(problem, "header")
 
 
 def _is_subheader(seen: Evidence, line: int, number: int, like: Description) -> bool:
