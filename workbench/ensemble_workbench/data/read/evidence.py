@@ -63,7 +63,7 @@ class Evidence:
             self.familiar += present & recurs
             # Two cells that occur once are left out of the count, as further header lines may be.
             counts = np.bincount(cells[1:][present[1:]])
-            once = min(np.count_nonzero(counts == 1), 2)
+            once = min(int(np.count_nonzero(counts == 1)), 2)
             if counts.sum() > once and 4 * (np.count_nonzero(counts) - once) <= counts.sum() - once:
                 self.strangers += present & ~recurs
 

@@ -108,7 +108,8 @@ def _first_row(grid: Grid, used: Array, rows: Array, like: Description) -> int:
         return int(rows[0])
     seen = Evidence(grid, np.concatenate([above, rows]), _known_kinds(grid, None, like))
     had_no_title = not like.header and 1 not in like.skipped_lines
-    is_row = (((seen.pro > 0) | had_no_title) & (seen.words == 0))[:first]
+    only_label = seen.present[:, -1] & ~seen.present[:, 0]  # a title starts at the left
+    is_row = (((seen.pro > 0) | only_label | had_no_title) & (seen.words == 0))[:first]
     is_row &= grid.widths[above] >= grid.widths[rows].min()
     while first and is_row[first - 1]:
         first -= 1
