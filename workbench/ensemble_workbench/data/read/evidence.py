@@ -57,7 +57,7 @@ class Evidence:
         self.words = (self.present & ~self.is_value)[:, self.numeric].sum(axis=1)
         self.familiar, self.strangers = np.zeros((2, len(rows)), int)
         row_like = self.values >= self.words
-        for column in np.flatnonzero(~self.numeric):
+        for column in np.flatnonzero(~self.numeric).tolist():
             cells, present = codes[:, column], self.present[:, column]
             recurs = np.bincount(cells[present & row_like], minlength=len(texts))[cells] > row_like
             self.familiar += present & recurs
