@@ -49,6 +49,7 @@ def test_probabilities_are_class_frequencies_and_members_break_ties():
     assert model.clusters_["rows"].tolist() == [4, 4]
 
 
+@pytest.mark.filterwarnings("ignore::ensemble_workbench.UnfamiliarRowsWarning")
 def test_the_most_informative_features_are_chosen_and_can_be_the_only_ones_measured():
     X, y = blobs()
     model = ew.make("cbca", n_features=2, centroid_features="selected", random_state=0).fit(X, y)
