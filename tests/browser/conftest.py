@@ -20,7 +20,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 40  # seconds; the first run compiles the kernels while other tests use the cores
+PATIENCE = 180  # seconds; the first run compiles the kernels while other tests use the cores
 
 
 @contextmanager

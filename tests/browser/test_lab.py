@@ -123,4 +123,5 @@ def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kerne
     page.reload()
     expect(pictures).to_have_count(2)
     expect(page.get_by_text("model not found")).to_have_count(0)
-    errors[:] = [error for error in errors if "widget model not found" not in error]
+    # ipywidgets and JupyterLab's debugger each log the loss of the kernel.
+    errors[:] = [one for one in errors if not re.search("model not found|debugger state", one)]
