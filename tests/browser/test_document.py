@@ -65,6 +65,8 @@ def test_a_reload_a_restart_a_shutdown_a_new_name_and_a_notebook(page, serve, ta
         page.goto(address)
         screen.ready().open("Pool")
         size = still_works(50)
+        page.keyboard.press("Control+s")  # just after a change, which JupyterLab has yet to read
+        size = still_works(size)
         page.reload()
         size = still_works(size)
         command(page, "kernelmenu:restart")

@@ -48,6 +48,12 @@ def test_ticks_are_round(values, whole, texts):
     assert plot.scales()[0].texts == texts
 
 
+def test_long_names_that_start_alike_stay_apart():
+    names = [f"Escalated to second-line support ({why})" for why in ("billing", "technical")]
+    texts = Plot("", Axis(), Axis(names=names)).scales()[1].texts
+    assert [text[-8:] for text in texts] == ["billing)", "chnical)"]
+
+
 def test_a_large_scatter_is_sampled_and_says_so():
     plot = charts.scatter_plot(blobs(5000)[0]).plot
     assert (len(plot.marks[0].x), plot.note) == (600, "A random 600 of the 5,000 points are drawn.")

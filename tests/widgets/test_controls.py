@@ -1,6 +1,7 @@
 """No entry takes away the control that mends it, and no choice loses earlier ones."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import ipywidgets as w
@@ -80,6 +81,19 @@ def test_another_file_takes_over_the_roles_and_each_table_keeps_its_own(open_ben
     choose(menu(bench, "Data"), "u.csv")
     bench.wait().form["File"].value = "t.csv"
     assert bench.spec.changed(remembered={}) == first
+
+
+def test_a_renamed_table_keeps_all_its_settings(open_bench, table):
+    reading = {"skip_lines": [4, 5], "missing": ["L"]}
+    bench = open_bench("t.csv", "kind", reading=reading, include=["a"], n_members=3)
+    before = bench.wait().spec
+    Path("t.csv").rename("u.csv")
+    bench.refresh()
+    settled(bench).form["File"].value = "u.csv"
+    assert replace(bench.spec, file="t.csv", remembered={}) == before
+    table.to_csv("v.csv", index=False)
+    bench.wait().form["File"].value = "v.csv"
+    assert bench.spec.reading == (("missing", ("L",)),)
 
 
 def test_a_target_for_an_unrelated_file_clears_the_roles_that_it_lacks(open_bench, table):

@@ -128,6 +128,14 @@ def test_it_follows_its_file_to_another_folder(start, tmp_path):
     assert start("b.ensemble").spec.n_members == 3
 
 
+def test_a_copy_in_another_folder_finds_its_table(start, monkeypatch):
+    start().update(n_members=3)
+    Path("sub").mkdir()
+    shutil.copy(FILE, "sub")
+    monkeypatch.chdir("sub")
+    assert "150 rows" in text_of(start())
+
+
 def test_an_experiment_finds_its_table_from_another_folder(start, open_bench, monkeypatch):
     start().update(n_members=3)
     Path("sub").mkdir()

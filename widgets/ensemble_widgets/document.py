@@ -72,7 +72,9 @@ class Document(Workbench):
 
     def _save(self) -> None:
         with self._saving:
-            data = Experiment(self._spec, self._engine.ledger).to_bytes()
+            data = Experiment(
+                self._spec, self._engine.ledger, str(self.path.resolve().parent)
+            ).to_bytes()
             if data == self._on_disk or self.comm is None:
                 return
             try:

@@ -6,6 +6,7 @@ function claimKeys(event) {
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   const edits = /^[acvxyz]$/.test(event.key) && event.target.matches("input, [contenteditable]");
   event.target.toggleAttribute("data-lm-suppress-shortcuts", !chord || edits);
+  if (chord && !edits) event.stopPropagation = () => {}; // ipywidgets' text boxes swallow all keys
 }
 
 // The model outlives its views, so a file is saved once however many of them are open.

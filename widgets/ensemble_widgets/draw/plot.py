@@ -93,8 +93,9 @@ class Plot:
 
 
 def shortened(name: Any, most: int = LONGEST_NAME) -> str:
+    """Cut in the middle, since long names that are alike mostly differ at the end."""
     text = " ".join(str(name).split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
 
 
 def _scale(axis: Axis, values: list[Any], n_ticks: int, upright: bool) -> Scale:

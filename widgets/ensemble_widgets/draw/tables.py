@@ -130,6 +130,8 @@ def _text(value: Any, form: str) -> Any:
         return ""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, Integral):
         return str(value)
     return format(value, f"z{form}") if isinstance(value, Real) else shortened(value, 200)

@@ -1,6 +1,7 @@
 """What a choice from a menu changes. The settings of whatever it replaces wait in `remembered`,
 and come back when that is chosen again."""
 
+from pathlib import Path
 from typing import Any
 
 from .spec import COLUMN_ROLES, FILE, OF_ONE_TABLE, Spec, Step
@@ -26,14 +27,22 @@ def choose_learner(
 
 
 def choose_table(spec: Spec, data: str, file: str | None = None) -> dict[str, Any]:
-    """A new file takes over the roles of the last one's columns, as next month's file would."""
     file = file or spec.file
     own = {name: getattr(spec, name) for name in OF_ONE_TABLE}
     remembered = spec.remembered | {_key(spec.data, spec.file): own}
-    settings = remembered.get(_key(data, file))
-    if settings is None:
-        settings = {name: own[name] for name in COLUMN_ROLES if spec.data == data == FILE}
+    settings = remembered.get(_key(data, file), {})
+    if spec.data == data == FILE and spec.file:
+        if not Path(spec.file).expanduser().exists():  # it was renamed or moved
+            settings = own
+        elif not settings:
+            settings = _for_the_next_file(spec)
     return {"data": data, "file": file, "remembered": remembered} | settings
+
+
+def _for_the_next_file(spec: Spec) -> dict[str, Any]:
+    """What was said of the columns holds for next month's file. Its layout may well differ."""
+    reading = [pair for pair in spec.reading if pair[0] in ("types", "missing")]
+    return {name: getattr(spec, name) for name in COLUMN_ROLES} | {"reading": reading}
 
 
 def _key(data: str, file: str | None) -> str:

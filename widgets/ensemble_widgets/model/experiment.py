@@ -22,6 +22,7 @@ MOST_BYTES = 5_000_000
 class Experiment:
     spec: Spec
     ledger: Ledger
+    folder: str | None = None  # where it was saved, so that a copy elsewhere finds its table
 
     def to_bytes(self) -> bytes:
         def plain(value: Any) -> Any:
@@ -30,7 +31,7 @@ class Experiment:
             assert is_dataclass(value)
             return vars_of(value, value)
 
-        record = {MARK: FORMAT, "spec": self.spec, "test_part": self.ledger}
+        record = {MARK: FORMAT, "spec": self.spec, "test_part": self.ledger, "folder": self.folder}
         return json.dumps(record, default=plain, indent=1).encode() + b"\n"
 
 
@@ -55,17 +56,20 @@ def read_experiment(path: str | PathLike[str]) -> Experiment:
         if version == 1:
             spec = Spec().changed(**_from_format_1(settings))
         else:
-            spec = _beside(Spec().changed(**settings), Path(path).expanduser().parent)
+            folders = [Path(path).expanduser().parent, Path(), Path(record.get("folder") or "")]
+            spec = _beside(Spec().changed(**settings), folders)
         return Experiment(spec, Ledger.of(**record.get("test_part", {})))
     except (ValueError, TypeError) as error:
         raise ValueError(f"{name} is damaged: {error}") from error
 
 
-def _beside(spec: Spec, folder: Path) -> Spec:
-    """Its files are looked for from its own folder first, and then from the current one."""
-    files = {name: file for name in ("file", "new_file") if (file := getattr(spec, name))}
-    near = {name: Path(normpath(folder / file)) for name, file in files.items()}
-    found: Any = {name: path.as_posix() for name, path in near.items() if path.exists()}
+def _beside(spec: Spec, folders: list[Path]) -> Spec:
+    """With each of its files in the first of these folders that has it."""
+    found: dict[str, Any] = {}
+    for name in ("file", "new_file"):
+        if file := getattr(spec, name):
+            places = (Path(normpath(folder / file)) for folder in folders)
+            found[name] = next((path.as_posix() for path in places if path.exists()), file)
     return replace(spec, **found)
 
 

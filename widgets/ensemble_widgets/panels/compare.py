@@ -40,7 +40,9 @@ def fields(scene: Scene) -> Iterator[Field]:
             for name, _ in spec.pinned
         ]
         yield html(Markup("<h4>Pinned</h4>") + paragraphs(pins), "pinned")
-    yield heading("Methods", "Selectors and combiners use the pool chosen above.")
+    yield heading(
+        "Methods", "Selectors and combiners use the pool above; under “Default”, each has its own."
+    )
     families: dict[str, list[str]] = {}
     for id in [*menu.catalogue, *menu.ids("learner"), *menu.own]:
         if id not in families.setdefault(menu.family(id), []):

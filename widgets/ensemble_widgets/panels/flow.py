@@ -22,6 +22,7 @@ from ensemble_workbench.kernels.jit import Array
 
 from ..draw.colours import GREY, class_colours
 from ..draw.diagram import Link, Node, Stage
+from ..draw.plot import shortened
 from ..model.scene import Scene
 from .common import abstains
 
@@ -200,7 +201,11 @@ class Flow:
             own = np.zeros(len(self.classes))
             own[[a, b]] = chance[a, b], 1 - chance[a, b]
             specialists.append(
-                self._node(f"{self.classes[a]} or {self.classes[b]}", own, self.part)
+                self._node(
+                    f"{shortened(self.classes[a], 23)} or {shortened(self.classes[b], 23)}",
+                    own,
+                    self.part,
+                )
             )
             for c in (a, b):
                 voted.append(Link(at, int(shown.searchsorted(c)), own[c] / 2, self.colours[c]))

@@ -38,6 +38,10 @@ export class WorkbenchView extends Panel {
     this.node.addEventListener('ew-open', event =>
       openFile(PathExt.join(PathExt.dirname(context.path), (event as CustomEvent).detail))
     );
+    // The kernel has saved already, and JupyterLab's copy may be a moment behind it. That copy has
+    // changes of its own only if the file is open in the text editor too.
+    const save = context.save.bind(context);
+    context.save = () => (context.model.dirty ? save() : context.revert());
     void context.ready.then(() => this.start());
   }
 
