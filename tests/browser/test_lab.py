@@ -89,6 +89,7 @@ def test_the_manual_opens_from_the_help_menu_and_the_sidebar(lab, page):
     command(page, "ensemble-workbench:catalogue")
     page.get_by_role("button", name="Read the manual").click()
     expect(manual.locator("h1")).to_contain_text("Ensemble Workbench")
+    page.wait_for_function("() => jupyterapp.shell.currentWidget.title.label == 'Manual'")
 
 
 def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kernel(
@@ -96,6 +97,7 @@ def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kerne
 ):
     cells = [
         "from ensemble_widgets import Workbench, bar_plot\nimport pandas as pd",
+        "from tqdm.auto import tqdm\ntqdm(total=3, leave=False, disable=False).close()",
         "bar_plot(pd.Series({'a': 1, 'b': 2}), 'cm')",
         "Workbench(data='iris').wait()",
     ]
@@ -110,7 +112,7 @@ def test_in_a_notebook_keys_stay_with_the_control_and_pictures_outlive_the_kerne
         for key in "rmx":
             page.keyboard.press(key)
     expect(page.locator(".ew-menu:visible input")).to_have_value("rmx")
-    expect(page.locator(".jp-CodeCell")).to_have_count(3)
+    expect(page.locator(".jp-CodeCell")).to_have_count(4)
     page.keyboard.press("Escape")
     command(page, "docmanager:save")
     assert "widget-view" in (tmp_path / "n.ipynb").read_text()

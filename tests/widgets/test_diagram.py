@@ -82,7 +82,7 @@ def test_cbca_answers_with_the_nearest_cluster_and_asks_no_member(drawn):
     stages, model, row = drawn(combiner="cbca")
     (cluster,) = model.explain(row).index.get_level_values("member")
     nearest, *others = stages["Clusters"].nodes
-    assert nearest.title == cluster.capitalize()
+    assert nearest.title.startswith(f"{cluster.capitalize()},")
     assert not nearest.muted
     assert all(node.muted for node in (*others, *stages["Members"].nodes))
 
@@ -114,7 +114,7 @@ def test_each_layer_shows_what_it_said(drawn, top, keep_inputs):
 
 def test_an_easy_row_is_decided_by_its_neighbours_and_the_panels_say_so(open_bench):
     bench = open_bench(data="iris", selector=("knora-e", {"hardness": 0.3}), panel="selectors")
-    assert "nearest neighbours decided" in text_of(bench)
+    assert "Its 7 nearest neighbours decided" in text_of(bench)
     assert "members were selected" not in text_of(bench)
     assert [stage.title for stage in bench._ask(flow)][-2:] == ["Neighbours", "Answer"]
 

@@ -232,6 +232,12 @@ def test_a_cell_of_the_confusion_matrix_lists_its_rows(bench, iris):
     assert all(f">{row}</button></th>" in card.body for row in rows)
 
 
+def test_a_class_that_is_never_answered_is_named(open_bench):
+    assert "It never answers virginica." in text_of(
+        open_bench(data="iris", pool="stump", methods=[])
+    )
+
+
 def test_dragging_the_threshold(bench, iris):
     bench.update(panel="reject")
     plot(bench, "Drag").marks[-1].on_drag(0.903)

@@ -159,6 +159,12 @@ class TestTimeOrder:
         assert bench.score == open_bench(drifting, combiner="stackingc", time_order=True).score
         assert bench.final_score().n_rows == 120
 
+    def test_rows_that_groups_keep_out_of_both_parts_are_counted(self, open_bench, drifting):
+        table = drifting.assign(label=np.arange(600) % 500 // 5)
+        bench = open_bench(table, "kind", groups="label", time_order=True, n_members=3)
+        assert "In neither part: 100 rows" in text_of(bench)
+        assert list(exported(bench))[:4] == ["row", "label (from the table)", "label", "prediction"]
+
     def test_a_row_with_no_date_is_named(self, open_bench, drifting):
         drifting.assign(day=drifting.day.mask(drifting.index == 7)).to_csv("t.csv", index=False)
         with pytest.raises(ValueError, match="blank in 1 row, such as line 9"):

@@ -98,7 +98,7 @@ class Document(Workbench):
         return super()._actions() | {"notebook": lambda: self._queue(self._write_notebook)}
 
     def _write_notebook(self, scene: Scene) -> None:
-        start = f"bench = Workbench(experiment={self.path.name!r})\nbench"
+        start = f"bench = Workbench(experiment={self.path.name!r})\nbench.wait()"
         cells = [
             new_markdown_cell(
                 "# The experiment in a notebook\n\nThe workbench starts from the saved experiment, "

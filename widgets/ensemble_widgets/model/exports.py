@@ -37,7 +37,7 @@ def predict_new_file(scene: Scene) -> Predictions:
 
 
 def new_predictions(said: Predictions) -> pd.DataFrame:
-    return pd.concat([with_lines(said.ids, said.lines), said.answers], axis=1)
+    return _beside(with_lines(said.ids, said.lines), said.answers)
 
 
 def _model(scene: Scene) -> bytes:
@@ -54,12 +54,14 @@ def _predictions(scene: Scene) -> bytes:
         "label": data.y[answers.row],
         "prediction": said.mask(answers.confidence < spec.threshold * spec.abstain),
     }
-    parts = [
-        data.ids.iloc[answers.row].reset_index(drop=True),
-        pd.DataFrame(columns).iloc[:, int(answers.n_repeats == 1) :],
-        pd.DataFrame(answers.proba, columns=data.classes).add_prefix("probability_"),
-    ]
-    return to_csv(pd.concat(parts, axis=1).iloc[np.lexsort([answers.repeat, answers.row])]).encode()
+    proba = pd.DataFrame(answers.proba, columns=data.classes).add_prefix("probability_")
+    lines = pd.DataFrame(columns).iloc[:, int(answers.n_repeats == 1) :].join(proba)
+    table = _beside(data.ids.iloc[answers.row].reset_index(drop=True), lines)
+    return to_csv(table.iloc[np.lexsort([answers.repeat, answers.row])]).encode()
+
+
+def _beside(ids: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    return ids.join(answers, lsuffix=" (from the table)")
 
 
 class Export(NamedTuple):

@@ -149,6 +149,8 @@ class Spec(Focus, Design, Source):
             check_choice(name, getattr(self, name), (False, True))
         if not isinstance(self.time_order, bool | str):
             raise ValueError("time_order must be True, False or the name of a column.")
+        if self.seed >= 2**32:
+            raise ValueError(f"seed must be under {2**32:,}.")
         check_number("jitter", self.jitter)
         check_choice("metric", self.metric, METRICS)
         check_choice("test_share", self.test_share, TEST_SHARES)

@@ -158,7 +158,8 @@ class Tables:
             X = table.drop(columns=[find_column(table, name) for name in source.drop])
             as_table(X)
             kept = np.arange(len(X))
-        ids = self._ids(source, table, task and task.id_column).iloc[kept]
+        key = task and (task.id_column or (None if task.groups is None else task.groups.name))
+        ids = self._ids(source, table, key).iloc[kept]
         y, groups = as_labels(y), None if groups is None else np.asarray(groups)
         order = np.arange(len(y))
         if isinstance(source.time_order, str):

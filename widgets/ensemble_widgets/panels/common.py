@@ -93,6 +93,14 @@ def abstains(scene: Scene) -> bool:
     return bool(scene.spec.abstain and sure < scene.spec.threshold)
 
 
+def deciding_neighbours(scene: Scene) -> int:
+    """How many neighbours answered for the chosen row, if Hardness let them; else 0."""
+    if "gated" not in scene.explanation or not scene.explanation["gated"].iloc[0]:
+        return 0
+    region = scene.inspection.model.selector_.region_
+    return int(region.hardness_k or region.size)
+
+
 def member_lines(scene: Scene) -> pd.DataFrame:
     """What each member said of the chosen row, the weightiest first."""
     # `neighbours` holds positions in one fold's training rows, which mean nothing to the user.

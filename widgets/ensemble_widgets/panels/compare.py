@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from ensemble_workbench.data.messages import counted
+from ensemble_workbench.data.messages import counted, some
 
 from ..controls.fields import Field, action, heading, html, setting
 from ..controls.wording import in_screen_words
@@ -21,7 +21,7 @@ from .common import listed, pooled_note
 
 TITLE = "Compare"
 HINT = "All meet the same folds. The best of many tries is flattered, so end with the test part."
-MOST_PLOTTED, MOST_CLASSES, MOST_LISTED = 20, 30, 100
+MOST_PLOTTED, MOST_CLASSES, MOST_LISTED, MOST_HEADS = 20, 30, 100, 6
 
 
 def fields(scene: Scene) -> Iterator[Field]:
@@ -135,15 +135,22 @@ def _confusion(scene: Scene) -> Iterator[Card]:
         yield Card("No confusion matrix", f"It is drawn for up to {MOST_CLASSES} classes.")
         return
     counts = np.bincount(answers.truth * len(classes) + answers.said, minlength=len(classes) ** 2)
-    chips = pd.Index(np.array([class_chip(label, classes) for label in classes]))
+    rows, heads = ([class_chip(label, classes) for label in classes] for _ in range(2))
+    if len(classes) > MOST_HEADS:  # names would make each column too wide to see a pattern
+        rows = [Piece(Markup("{}. {}").format(n + 1, chip)) for n, chip in enumerate(rows)]
+        heads = [Piece(Markup(n + 1)) for n in range(len(classes))]
     frame = pd.DataFrame(
-        counts.reshape(len(classes), -1), chips.rename("Is"), chips.rename("taken for")
+        counts.reshape(len(classes), -1),
+        pd.Index(np.array(rows), name="Is"),
+        pd.Index(np.array(heads), name="taken for"),
     )
     cell = scene.spec.cell if all(c in range(len(classes)) for c in scene.spec.cell) else ()
     matrix = table(
         frame, True, on_cell=lambda i, j: {"cell": [i, j]}, picked=cell, style="tight ew-confusion"
     )
     note = f"{answers.right.mean():.1%} are right. {pooled_note(scene)} Click a cell for its rows."
+    if len(unnamed := np.delete(classes, answers.said)):
+        matrix += paragraphs([f"It never answers {some(unnamed, 5)}."], "ew-warning")
     yield Card("The current ensemble's answers", matrix, note, len(classes) > 5)
     if cell:
         yield _rows_of(scene, *cell)
@@ -162,7 +169,7 @@ def _rows_of(scene: Scene, truth: int, said: int) -> Card:
         {"panel": "stacking", "fold": int(answers.fold[at]), "row": int(answers.place[at])}
         for at in shown
     ]
-    some = counted(len(own), "answer" if repeated else "row")
-    title = f"{some}: {data.classes[truth]} taken for {data.classes[said]}"
+    size = counted(len(own), "answer" if repeated else "row")
+    title = f"{size}: {data.classes[truth]} taken for {data.classes[said]}"
     note = "The surest come first." + f" {MOST_LISTED} are listed." * (len(own) > MOST_LISTED)
     return Card(title, listed(data, answers.row[shown], facts, opens), note)

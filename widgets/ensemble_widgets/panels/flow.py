@@ -24,7 +24,7 @@ from ..draw.colours import GREY, class_colours
 from ..draw.diagram import Link, Node, Stage
 from ..draw.plot import shortened
 from ..model.scene import Scene
-from .common import abstains
+from .common import abstains, deciding_neighbours
 
 MOST_NODES, MOST_CLASSES, MOST_PAIRED = 7, 6, 4
 FAINT = 0.02  # the weight of a line that only shows a connection
@@ -66,8 +66,8 @@ class Flow:
         if self.model.selector_ is not None:
             stage, boxes = self._selector(boxes)
             stages.append(stage)
-            if "gated" in self.lines and self.lines["gated"].iloc[0]:
-                return [*stages, *self._neighbours()]
+            if k := deciding_neighbours(self.scene):
+                return [*stages, *self._neighbours(k)]
         combiner, outputs = self.model.combiner_, self.model.members_.outputs(self.row)
         if isinstance(combiner, Layers):
             for n, said in enumerate(combiner.layer_outputs(outputs)[:-1]):
@@ -112,8 +112,7 @@ class Flow:
         about = f"{len(kept)} of {len(self.members)}, for {'this row' if dynamic else 'all rows'}"
         return Stage(self._title(selector), about, [box.node for box in chosen], links), chosen
 
-    def _neighbours(self) -> list[Stage]:
-        k = self.model.selector_.region_.hardness_k
+    def _neighbours(self, k: int) -> list[Stage]:
         node = self._node(f"The {k} nearest rows", self.proba, "selector")
         stage = Stage("Neighbours", "an easy row: their labels decide", [node])
         return [stage, self._answer([Link(0, 0, 1, node.colour)])]
@@ -236,11 +235,10 @@ class Flow:
         (near,), (distances,) = fitted.index.nearest(point, min(MOST_CLASSES, len(table)))
         nodes: list[Node] = []
         for cluster, distance in zip(near, distances, strict=True):
-            node = self._node(table.index[cluster].capitalize(), fitted.proba[cluster], self.part)
-            value = (
-                f"{node.value} ({counted(table['rows'].iloc[cluster], 'row')}), {distance:.2f} away"
-            )
-            nodes.append(replace(node, value=value, muted=bool(nodes)))
+            title = f"{table.index[cluster].capitalize()}, {distance:.2f} away"
+            node = self._node(title, fitted.proba[cluster], self.part)
+            help = f"It holds {counted(table['rows'].iloc[cluster], 'training row')}."
+            nodes.append(replace(node, muted=bool(nodes), help=help))
         links = [
             Link(a, b, 0, GREY, FAINT) for a in range(len(members.nodes)) for b in range(len(near))
         ]

@@ -20,6 +20,7 @@ from ..draw.tables import Card, Piece, class_chip, paragraphs, table
 from ..model.inspection import Inspection
 from ..model.scene import Scene
 from .common import (
+    deciding_neighbours,
     decision,
     has_plane,
     listed,
@@ -133,9 +134,9 @@ def _dynamic(scene: Scene) -> list[Block]:
 
 def _who_decided(scene: Scene) -> str:
     lines = scene.explanation
-    if "gated" in lines and lines["gated"].iloc[0]:
+    if k := deciding_neighbours(scene):
         return (
-            f"Its {scene.inspection.model.selector_.region_.hardness_k} nearest neighbours decided "
+            f"Its {k} nearest neighbours decided "
             "by their own labels. They agree enough for the row to count as easy under Hardness, "
             "so no member was asked."
         )

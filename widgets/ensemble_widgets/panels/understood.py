@@ -49,6 +49,11 @@ def summary_card(scene: Scene) -> Card:
         )
     largest = pd.Series(data.y[data.working]).value_counts(normalize=True).iloc[0]
     facts.append(f"Always naming the commonest class is right {largest:.1%} of the time.")
+    if n_between := len(data.X) - len(data.working) - len(data.test):
+        doubts.append(
+            f"In neither part: {counted(n_between, 'row')}. They share a group with a test row, or "
+            "are copies of one, so training on them would leak."
+        )
     if not in_time:
         doubts += [
             f"The rows run in the order of {name!r}, and the folds shuffle them. If the model is "

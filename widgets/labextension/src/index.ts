@@ -1,5 +1,5 @@
 import { ILayoutRestorer, JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
-import { ICommandPalette, WidgetTracker } from '@jupyterlab/apputils';
+import { ICommandPalette, MainAreaWidget, WidgetTracker } from '@jupyterlab/apputils';
 import { PathExt } from '@jupyterlab/coreutils';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import { ILauncher } from '@jupyterlab/launcher';
@@ -121,21 +121,20 @@ const learning: JupyterFrontEndPlugin<void> = {
     const method = (id: unknown) => methods.find(one => one.id === id);
     const tutorial = (file: unknown) => tutorials.find(one => one.file === file);
     const showTutorial = (file: string) => void commands.execute(TUTORIAL, { file });
-    let manual: Manual | null = null;
+    let manual: MainAreaWidget<Manual> | null = null;
 
     commands.addCommand(MANUAL, {
       label: args => (args.isLauncher ? 'Manual' : `${NAME} Manual`),
       icon: args => (args.isLauncher ? icon : undefined),
       execute: args => {
-        if (!manual?.isAttached) {
-          manual?.dispose();
-          manual = new Manual(rendermime, showTutorial);
+        if (!manual || manual.isDisposed) {
+          manual = new MainAreaWidget({ content: new Manual(rendermime, showTutorial) });
           manual.id = MANUAL;
           Object.assign(manual.title, { label: 'Manual', icon, closable: true });
           shell.add(manual, 'main');
         }
         shell.activateById(MANUAL);
-        return manual.open(String(args.link ?? FRONT_PAGE));
+        return manual.content.open(String(args.link ?? FRONT_PAGE));
       }
     });
     commands.addCommand(TUTORIAL, {

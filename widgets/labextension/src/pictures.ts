@@ -6,13 +6,16 @@ import { IRenderMime } from '@jupyterlab/rendermime';
 import { WIDGET_VIEW } from './names';
 
 const OURS = /^(Chart|Workbench)\(/;
+const PROGRESS = /\d%\|.*\| *\d+\/\d+ \[/; // the bar of a long `compare`, of which nothing need stay
+
+const text = (output: IRenderMime.IMimeModel) => String(output.data['text/plain']);
 
 function* ourWidgets(panel: NotebookPanel): Generator<IRenderMime.IMimeModel> {
   for (const cell of panel.model?.cells ?? []) {
     const outputs = cell.type === 'code' ? (cell as any).outputs : [];
     for (let at = 0; at < outputs.length; at++) {
       const output = outputs.get(at);
-      if (WIDGET_VIEW in output.data && OURS.test(String(output.data['text/plain']))) {
+      if (WIDGET_VIEW in output.data && [OURS, PROGRESS].some(kind => kind.test(text(output)))) {
         yield output;
       }
     }
@@ -34,7 +37,7 @@ async function showPictures(panel: NotebookPanel, kernelIsGone: boolean): Promis
   for (const output of outputs) {
     const { [WIDGET_VIEW]: view, ...still } = output.data;
     if (view && !((view as any).model_id in live)) {
-      output.setData({ data: still });
+      output.setData({ data: OURS.test(text(output)) ? still : { 'text/plain': '' } });
     }
   }
   panel.model.dirty = wasDirty; // the user changed nothing
