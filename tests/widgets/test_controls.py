@@ -13,7 +13,7 @@ from ensemble_widgets.controls.methods import step_fields
 from ensemble_widgets.controls.upload import Upload
 from ensemble_widgets.controls.wording import in_screen_words
 from ensemble_widgets.model.menu import Menu
-from ensemble_widgets.model.spec import Step
+from ensemble_widgets.model.spec import Design, Step
 from ensemble_widgets.panels import PANELS
 from tests.helpers import CLASSIFIERS, blobs
 from tests.widgets.conftest import choose, click, settled, text_of
@@ -122,6 +122,14 @@ def test_a_list_of_learners_outlasts_a_change_of_pool(open_bench):
     choose(menu(bench, "Pool"), "Bagging")
     choose(menu(bench, "Pool"), MENU.title("heterogeneous-pool"))
     assert "4 mixed learners" in text_of(bench)
+
+
+def test_the_search_for_the_best_ensemble_pins_a_stack_first(open_bench):
+    bench = open_bench(data="iris", layers=["sum-rule"], panel="data").wait()
+    stack = bench.spec.only(Design)
+    bench.form["Find the best ensemble"].click()
+    assert (bench.spec.pool.id, bench.spec.layers) == ("auto", ())
+    assert list(dict(bench.spec.pinned).values()) == [stack]
 
 
 def test_the_menus_name_their_defaults(open_bench):

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from jupyterlab.labapp import flags
 
 from ensemble_widgets import document
+from ensemble_widgets.model.choices import choose_table
 from ensemble_workbench.cli import main
 from ensemble_workbench.cli.lab import FLAGS, experiment_for
 from tests.helpers import blobs
@@ -208,6 +209,13 @@ class TestCommand:
         assert run("mine.tsv")[1].endswith("/mine-2.ensemble")
         assert run("mine.ensemble")[1].endswith("/mine.ensemble")
         assert run("")[1].endswith("/Workbench.ensemble")
+
+    def test_and_after_a_glance_at_another_table(self, run, start):
+        shutil.copy("t.csv", "u.csv")
+        bench = start()
+        for table in (["wine"], ["file", "u.csv"]):
+            bench.update(n_members=3, **choose_table(bench.spec, *table))
+            assert run("t.csv")[1].endswith("/t.ensemble")
 
     def test_every_flag_of_jupyterlab_is_known(self):
         names = [name for key in flags for name in ([key] if isinstance(key, str) else key)]

@@ -48,9 +48,10 @@ class Chart(w.VBox):
         self._head.show(_heading(plot))
         self._foot.show(Markup("<div class='ew-note'>{}</div>").format(plot.note))
         across, up = plot.scales()
-        tilted = sum(map(len, across.texts)) * LETTER > (520 if plot.wide else 260)
+        longest = LETTER * max(map(len, across.texts), default=0)
+        tilted = longest * len(across.texts) > (520 if plot.wide else 280)
         left = 12 + LETTER * max(map(len, up.texts), default=0)
-        bottom = 14 + (0.7 * LETTER * max(map(len, across.texts)) if tilted else 6)
+        bottom = 14 + (0.7 * longest if tilted else 6)
         margin = {
             "top": 8,
             "right": 20,

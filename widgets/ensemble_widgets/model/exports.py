@@ -61,7 +61,8 @@ def _predictions(scene: Scene) -> bytes:
 
 
 def _beside(ids: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
-    return ids.join(answers, lsuffix=" (from the table)")
+    taken = {name: f"{name} (from the table)" for name in ids if name in answers}
+    return ids.rename(columns=taken).join(answers)
 
 
 class Export(NamedTuple):

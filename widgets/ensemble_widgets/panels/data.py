@@ -15,7 +15,7 @@ from ..draw.plot import shortened
 from ..draw.tables import Card
 from ..model.choices import choose_method, choose_table
 from ..model.scene import Scene
-from ..model.spec import COLUMN_ROLES, FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Spec
+from ..model.spec import COLUMN_ROLES, FILE, METRICS, N_FOLDS, OWN_DATA, TEST_SHARES, Design, Spec
 from ..model.tables import absent_columns, known_column, target_of
 from .common import has_plane, listed, plane_fields, plane_of
 from .reading import file_field, reading_fields, sheet_field, type_fields
@@ -63,7 +63,7 @@ def fields(scene: Scene) -> Iterator[Field]:
     yield setting(spec, "noise", "slider", "Wrong labels", (0.0, 0.5, 0.05), hint=".0%")
     yield setting(spec, "deletion", "slider", "Rows deleted", (0.0, 0.9, 0.05), hint=".0%")
     yield from plane_fields(scene)
-    yield heading("In a hurry?", "This replaces the whole ensemble. Undo brings it back.")
+    yield heading("In a hurry?", "This replaces the ensemble. One with layers is pinned first.")
     yield action("Find the best ensemble", _to_auto, scene.menu.about("auto"))
 
 
@@ -111,9 +111,13 @@ def _choices(whole: pd.DataFrame, name: str | None, offered: Any) -> tuple[str |
 
 
 def _to_auto(spec: Spec) -> dict[str, Any]:
+    before = spec.only(Design)
     for slot, id in {"pool": "auto", "selector": None, "combiner": None}.items():
         spec = spec.changed(**choose_method(spec, slot, id))
     parts = {name: getattr(spec, name) for name in ("pool", "selector", "combiner", "remembered")}
+    if spec.layers:  # the menus remember the other parts
+        name = f"The stack before the search ({len(spec.pinned) + 1})"
+        parts["pinned"] = (*spec.pinned, (name, before))
     return parts | {"layers": (), "panel": "stacking"}
 
 

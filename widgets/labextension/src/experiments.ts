@@ -15,10 +15,13 @@ export async function experimentFor(
   const experiments = listed
     .filter(file => file.type !== 'directory' && file.name.endsWith(SUFFIX))
     .sort((a, b) => b.last_modified.localeCompare(a.last_modified));
-  for (const { name, path } of experiments) {
-    if (table ? (await tableOf(contents, path)) === table : name === `Workbench${SUFFIX}`) {
-      return path;
-    }
+  const ranks = await Promise.all(
+    experiments.map(({ name, path }) =>
+      table ? closeness(contents, path, table) : Number(name === `Workbench${SUFFIX}`)
+    )
+  );
+  if (ranks.some(Boolean)) {
+    return experiments[ranks.indexOf(Math.max(...ranks))].path;
   }
   const stem = table ? PathExt.basename(table, PathExt.extname(table)) : 'Workbench';
   let name = stem + SUFFIX;
@@ -31,12 +34,13 @@ export async function experimentFor(
     .path;
 }
 
-async function tableOf(contents: Contents.IManager, path: string): Promise<string | null> {
+/** 2 if the table is the experiment's latest file, 1 if it was an earlier one, and else 0. */
+async function closeness(contents: Contents.IManager, path: string, table: string): Promise<number> {
   try {
     const file = await contents.get(path, { type: 'file', format: 'text', content: true });
     const { spec } = JSON.parse(file.content);
-    return (spec.data ?? 'file') === 'file' ? spec.file : null;
+    return spec.file === table ? 2 : Number(`file ${table}` in spec.remembered);
   } catch {
-    return null; // a damaged experiment is left alone
+    return 0; // a damaged experiment is left alone
   }
 }

@@ -86,8 +86,9 @@ def experiment_for(file: Path | None, root: Path) -> Path:
         return file
     beside = shown and os.access(file.parent, os.W_OK)
     folder, table = (file.parent, file.name) if beside else (root, str(file))
-    if found := [path for path in folder.glob(f"*{SUFFIX}") if _table_of(path) == table]:
-        return max(found, key=lambda path: path.stat().st_mtime_ns)
+    ranks = {path: _closeness(path, table) for path in folder.glob(f"*{SUFFIX}")}
+    if any(ranks.values()):
+        return max(ranks, key=lambda path: (ranks[path], path.stat().st_mtime_ns))
     stem = file.stem.lstrip(".")
     paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
     free = next(path for path in paths if not path.exists())
@@ -101,12 +102,13 @@ def _find(name: str, root: Path) -> Path:
     raise FileNotFoundError(f"There is no file {str(Path(name).resolve())!r}.")
 
 
-def _table_of(experiment: Path) -> str | None:
+def _closeness(experiment: Path, table: str) -> int:
+    """2 if this is its latest file, 1 if it was an earlier one, and else 0."""
     try:
         spec = json.loads(experiment.read_bytes())["spec"]
-        return spec["file"] if spec.get("data", "file") == "file" else None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return None  # a damaged experiment is left alone
+        return 2 if spec["file"] == table else int(f"file {table}" in spec["remembered"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return 0  # a damaged experiment is left alone
 
 
 def _create(path: Path, spec: dict[str, str]) -> Path:
