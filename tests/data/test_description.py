@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import ensemble_workbench as ew
@@ -244,6 +244,37 @@ def test_predict_warns_where_most_rows_are_unfamiliar(recwarn):
     ]:
         with pytest.warns(ew.UnfamiliarRowsWarning, match=message):
             model.predict(old.assign(**change))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(["0.05", "0.3"], "0.2%"), (["5%", "30%"], "0.07"), (["3,5", "7.000,5"], "5.250")],
+)
+def test_predict_warns_of_a_file_that_was_read_otherwise(read, recwarn, old, new):
+    model = fit(read(column(*old)))
+    model.predict(read(f"x\n{new}\n", like=model))
+    model.predict(read(f"x\n{new}\n", like=model, types={"x": "number"})[:1])
+    model.predict(read(column(*old[::-1], old[0])))
+    model.predict(read(f"x\n{new}\n") * 1000)
+    assert not [one for one in recwarn if "like=" in str(one.message)]
+    with pytest.warns(ew.UnfamiliarRowsWarning, match="'x' was read as .*like=model"):
+        model.predict(read(f"x\n{new}\n"))
+
+
+def test_folds_of_a_sorted_table_raise_no_warning(recwarn):
+    X, y = pd.DataFrame({"n": np.arange(100.0) + 5}), np.arange(100) % 2
+    model = ew.make("bagging", n_members=2)
+    cross_val_score(model, X, y)
+    assert not recwarn
+    with pytest.warns(ew.UnfamiliarRowsWarning, match="outside its training range"):
+        model.fit(X, y).predict(X / 1000)
+
+
+def test_a_model_inside_a_member_raises_no_warning(recwarn):
+    X, y = pd.DataFrame({"n": 1.5 ** np.arange(60)}), np.arange(60) % 2
+    member = CalibratedClassifierCV(ew.make("bagging", n_members=2), cv=KFold(2))
+    ew.make("stacking", pool={"inner": member}, cv=KFold(2)).fit(X, y)
+    assert not [one for one in recwarn if one.category is ew.UnfamiliarRowsWarning]
 
 
 def test_rare_training_values_are_not_unknown():

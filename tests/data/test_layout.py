@@ -78,7 +78,7 @@ def test_rows_of_letters_are_not_oranges_header(read):
     assert len(read("x,y\nc,d\nc,i\nd,m\n")) == 3
 
 
-@pytest.mark.parametrize("last", ["Gesamt,72,", "306,72,Итого", ",72,", "25.5,Average,"])
+@pytest.mark.parametrize("last", ["Gesamt,72,", "306,72,Итого", "306,,", "25.5,Average,"])
 def test_totals_are_known_by_their_arithmetic(read, last):
     text = f"{TABLE}{last}\n"
     table = read(text)
@@ -120,8 +120,52 @@ def test_words_parted_by_spaces(read):
     assert read("sex age class\nm young yes\nf old no\n").shape == (2, 3)
 
 
-def test_a_sum_that_may_be_chance_is_asked_about(read):
-    assert refusal(read, "name,x,y\nAl,1,2\nBo,2,3\nCy,3,5\n").option == "skip_lines"
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Al,1,2 Bo,2,3 Cy,3,5",
+        "Al,1,a Bo,1,b Cy,1,a Di,1,b Ed,4,c",
+        "Al,1,a Bo,2,b Cy,1,a Di,2,b Ed,6,",
+        "Al,100,a Bo,200,b Cy,100,a Di,200,b Ed,600,",
+        "Al,4.4,a Bo,5.1,b Cy,6.3,a Di,5.9,b Ed,5.4,",
+        "K1,517,a K2,288,b K3,941,a K4,103,b K5,1849,",
+    ],
+)
+def test_a_row_that_sums_up_the_others_by_chance_is_kept(read, rows):
+    assert len(read("name,x,y\n" + rows.replace(" ", "\n"))) == len(rows.split())
+
+
+@pytest.mark.parametrize("last", [",72,", "1,2,total"])
+def test_a_sum_that_may_be_chance_is_asked_about(read, last):
+    assert refusal(read, f"{TABLE}{last}\n").option == "skip_lines"
+
+
+@pytest.mark.parametrize("last", ["25.50,6.00,Mean", "306,72,Summe\n25.5,6,Mittel"])
+def test_means_are_no_class(read, last):
+    body = BODY.replace(".5,", ".7,", 6).replace(".5,", ".3,")
+    assert read(f"age,score,class\n{body}{last}\n")["class"].tolist() == list("ab") * 6
+
+
+@pytest.mark.parametrize("first", ["K-7,,,c", "K-7,,,", "K-7,1,2,c"])
+def test_a_first_row_is_known_by_its_id(read, first):
+    text = first + "\n" + "".join(f"K-{i}0,{i},2,a\n" for i in range(1, 6))
+    assert read(text).column1.tolist() == ["K-7", "K-10", "K-20", "K-30", "K-40", "K-50"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("A17\nB22\nC39\n", {"header": False}),
+        ("75-VH,No\n55-GN,Yes\n36-QP,Yes\n", {"header": False}),
+        ("Al,?,?,c\nBo,2,3,b\nCy,5,6,a\n", {"header": False}),
+        ("Al,,c\nBo,3,b\nCy,0,a\n", {"header": False}),
+        ("0,1,2\n1,1,0\n0,0,2\n", {"header": False}),
+        ("Al,,,\nBo,2,3,b\nCy,5,6,a\n", {"keep_lines": [1]}),
+    ],
+)
+def test_a_first_line_that_may_be_a_row_is_not_lost(read, text, answer):
+    assert "could be a" in refusal(read, text).problem
+    assert len(read(text, **answer)) == 3
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ def test_excel_with_several_sheets_asks_which(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         EXPECTED.to_excel(book, sheet_name="one", index=False)
         EXPECTED[:2].to_excel(book, sheet_name="two", index=False)
-    with pytest.raises(ValueError, match=r"\['one', 'two'\]"):
+    with pytest.raises(ValueError, match="sheets 'one', 'two'"):
         ew.read_table(tmp_path / "t.xlsx")
     assert len(ew.read_table(tmp_path / "t.xlsx", sheet="two")) == 2
 

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from ..data.labels import positions
 from ..data.rows import Rows
 from ..data.schema import take
+from ..data.unfamiliar import unchecked
 from ..kernels.forest import Forest, from_scikit_learn
 from ..kernels.jit import Array
 from .adapter import Adapter, has_missing
@@ -96,6 +97,7 @@ class Guest:
             axis=1
         )
 
+    @unchecked()  # it may hold one of our models, but the rows are the ensemble's to check
     def call(self, method: str, rows: Rows) -> Any:
         answer = getattr(self.estimator, method)
         try:

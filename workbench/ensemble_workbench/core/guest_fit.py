@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from ..data.rows import Rows
 from ..data.schema import as_table
+from ..data.unfamiliar import unchecked
 from ..kernels.jit import Array
 from .adapter import Adapter
 from .boosters import arrange, family
@@ -41,7 +42,7 @@ def fit_guest(learner: Any, sample: Sample, name: str, run: Run) -> Guest:
         estimator, adapter, params, recast = _prepare(learner, plan, sample, present, name, run)
         X, y = adapter(sample.rows), codes if plan.codes else sample.labels
         try:
-            with config_context(enable_metadata_routing=False):
+            with config_context(enable_metadata_routing=False), unchecked():
                 estimator.fit(X, y, **params)
             break
         except (MemoryError, Warning):

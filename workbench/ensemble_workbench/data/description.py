@@ -118,6 +118,8 @@ class Description:
         The columns that the file declares not to be features.
     notes : tuple of Note
         What the user should check.
+    follows : bool
+        Whether it was read like an earlier file.
     legacy : bool
         It stands for a model saved by version 0.3, whose files are read by that version's rules.
     """
@@ -136,6 +138,7 @@ class Description:
     target: str | None = None
     ignored: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    follows: bool = False
     legacy: bool = False
 
     @cached_property

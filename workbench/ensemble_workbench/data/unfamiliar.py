@@ -1,17 +1,20 @@
 """Whether new rows look like those that a model was fitted on."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from ..kernels.jit import Array
 from .columns import Column
+from .description import ATTRIBUTE, CONVENTION_NAMES, ColumnType, Description
 from .messages import Note, some
+from .percent import on_earlier_scale
 from .schema import Schema, Table
 
 ENOUGH_ROWS = 10  # for `predict` to judge by, since a few odd rows are normal
@@ -43,28 +46,82 @@ def unchecked() -> Iterator[None]:
 
 
 def warn_if_unfamiliar(schema: Schema, table: Table, matrix: Array) -> None:
-    """Warn of a column that is unfamiliar in most rows. `matrix` is the encoded `table`."""
-    if schema.summary is None or len(matrix) < ENOUGH_ROWS or not isinstance(table, pd.DataFrame):
+    """Warn of a column that was read otherwise than in training, or is unfamiliar in most rows.
+
+    `matrix` is the encoded `table`.
+    """
+    if schema.summary is None or not isinstance(table, pd.DataFrame) or not _checking.get():
         return
-    if not _checking.get():
+    for note in [*_read_otherwise(schema, table), *_mostly_unfamiliar(schema, table, matrix)]:
+        warnings.warn(note, UnfamiliarRowsWarning, stacklevel=4)
+
+
+def _read_otherwise(schema: Schema, table: pd.DataFrame) -> Iterator[str]:
+    """The columns of numbers that `like` might have given other values, however few the rows."""
+    assert schema.summary is not None
+    if (text := table.attrs.get(ATTRIBUTE)) in (None, schema.description):
+        return
+    for i, before, now in _other_formats(schema.description, text, schema.names):
+        if schema.columns[i].kind != "number" or now.low is None or now.high is None:
+            continue
+        values = schema.columns[i].numbers(table.iloc[:, i])
+        if not ((values >= now.low) & (values <= now.high)).any():
+            continue  # the user has converted it since
+        before = before._replace(low=schema.summary[i, 0], high=schema.summary[i, 1])
+        signed = np.full(len(values), now.percent == "points")
+        scaled = on_earlier_scale(values, signed, before, stored=False).values
+        if {before.convention, now.convention} == {".", ","}:
+            problem = f"the training file has a {CONVENTION_NAMES[before.convention or '.']}"
+        elif not np.array_equal(scaled, values, equal_nan=True):
+            problem = "its training values seem to be on another scale"
+        else:
+            continue
+        yield (
+            f"{now.name!r} was read as {now.words}, but {problem}. Read the file with "
+            "read_table(path, like=model)."
+        )
+
+
+@lru_cache(8)
+def _other_formats(
+    earlier: str | None, later: str, names: tuple[Hashable, ...] | None
+) -> list[tuple[int, ColumnType, ColumnType]]:
+    """Each column of numbers whose format differs in two descriptions, with its position."""
+    old = Description() if earlier is None else Description.from_json(earlier)
+    new = Description.from_json(later)
+    pairs = (
+        (i, old.by_name.get(name, ColumnType(name, "number")), new.by_name[name])
+        for i, name in enumerate(names or ())
+        if isinstance(name, str) and name in new.by_name and not new.follows
+    )
+    return [
+        (i, before, now)
+        for i, before, now in pairs
+        if before.kind == now.kind == "number" and before.format != now.format
+    ]
+
+
+def _mostly_unfamiliar(schema: Schema, table: pd.DataFrame, matrix: Array) -> Iterator[Note]:
+    assert schema.summary is not None
+    if len(matrix) < ENOUGH_ROWS:
         return
     # Every prediction passes here, so some rows of the matrix first clear the usual column.
     some_rows = matrix[:: max(1, len(matrix) // 64)]
-    low, high, _ = schema.summary[schema.origin].T
+    low, high = _plausible_range(schema)[:, schema.origin]
     usual = np.where(schema.indicators, some_rows, (some_rows >= low) & (some_rows <= high))
     shares = np.bincount(schema.origin, usual.mean(axis=0), len(schema.columns))
     for i in schema.features[shares[schema.features] < 0.5]:
-        if schema.columns[i].kind == "date" and _follow_on(schema, i, some_rows):
-            continue
         if note := _note(schema, i, table.iloc[:, i], least=len(table) // 2 + 1):
-            warnings.warn(note, UnfamiliarRowsWarning, stacklevel=4)
+            yield note
 
 
-def _follow_on(schema: Schema, i: int, matrix: Array) -> bool:
-    """Whether most dates lie in the year after training, as those of new rows usually do."""
+def _plausible_range(schema: Schema) -> Array:
+    """Wider than the training range, which later rows and the folds of a sorted table pass."""
     assert schema.summary is not None
-    days, (first, last, _) = matrix[:, schema.origin == i], schema.summary[i]
-    return bool(((days >= first) & (days <= last + 366)).mean() >= 0.5)
+    low, high, _ = schema.summary.T
+    margin = np.fmax(high - low, [366 * (column.kind == "date") for column in schema.columns])
+    # Far smaller values, such as those in another unit, lie within any margin of the range.
+    return np.array([np.fmax(low - margin, np.where(low >= 0, low / 10, -np.inf)), high + margin])
 
 
 def _note(schema: Schema, i: int, values: pd.Series, least: int = 1) -> Note | None:

@@ -151,6 +151,7 @@ def read_file(path: str | PathLike[str], *, like: Any = None, **given: Any) -> T
         columns=tuple(column.type for column in columns.values()),
         missing=None if converter.missing is None else tuple(converter.missing),
         earliest_year=int(options.earliest_year or before.earliest_year or 0) or None,
+        follows=bool(before.columns),
         notes=(*content.description.notes, *(one.note for one in columns.values() if one.note)),
     )
     table = pd.DataFrame({name: column.values for name, column in columns.items()})

@@ -15,10 +15,10 @@ from ..cells.texts import MISSING_MARKS, Texts, as_texts, is_ascii, matches, nor
 from ..description import TYPES, ColumnType, Description, Kind
 from ..hints import did_you_mean
 from ..messages import Note, ReadingError
+from ..percent import Scaled, as_fractions, on_earlier_scale
 from .conventions import Conventions, TextColumn
 from .names import name_key
 from .options import Options
-from .percent import Scaled, as_fractions, on_earlier_scale
 
 _NOUNS = {"number": "a number", "date": "a date", "duration": "a time", "boolean": "true or false"}
 

@@ -1,5 +1,6 @@
 """Whether a line is a row of the table, judged by the columns that its cells stand in."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -75,7 +76,23 @@ class Evidence:
     def contra(self) -> Array:
         return self.words + self.strangers
 
+    def n_ids(self, line: int) -> int:
+        """How many of a line's cells are codes, such as AB-17, like most in their column."""
+        forms = (
+            [_form(cell) for cell in self.cells[:, column]]
+            for column in np.flatnonzero(~self.numeric)
+            if re.search(r"\d", self.cells[line, column])
+        )
+        return sum(2 * (column.count(column[line]) - 1) >= len(column) for column in forms)
+
     def shown(self, line: int) -> str:
         """A line's first cells, for a message."""
         cells = [cell[:30] for cell in self.cells[line] if cell]
         return ", ".join(cells[:4] + ["..."] * (len(cells) > 4))
+
+
+def _form(code: str) -> str:
+    """The same for AB-17 and CD-250, and for any two hexadecimal keys of one length."""
+    if re.fullmatch(r"[0-9a-f-]{12,}", code):
+        return str(len(code))
+    return re.sub(r"\d+", "0", re.sub(r"[A-Z]", "A", re.sub(r"[a-z]", "a", code)))

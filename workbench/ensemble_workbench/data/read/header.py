@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...kernels.jit import Array
+from ..cells.texts import MISSING_MARKS
 from ..description import Description, Kind
 from ..messages import ReadingError
 from .evidence import Evidence
@@ -70,7 +71,8 @@ def find_header(grid: Grid, used: Array, options: Options, like: Description) ->
     if not certain and (line := _line_of_names(grid, rows, seen, options)):
         rows = used[start + line : start + line + peek_size(grid)]
         seen = Evidence(grid, rows)
-    if not (certain or options.header or _is_header(seen, like)):
+    kept = grid.lines[rows[0]] in options.keep_lines
+    if not (certain or options.header or (not kept and _is_header(seen, like))):
         return Header(None, _first_row(grid, used, rows, like))
     last = 0
     for line, number in enumerate(grid.lines[rows[1:]], 1):
@@ -109,10 +111,17 @@ def _first_row(grid: Grid, used: Array, rows: Array, like: Description) -> int:
     seen = Evidence(grid, np.concatenate([above, rows]), _known_kinds(grid, None, like))
     had_no_title = not like.header and 1 not in like.skipped_lines
     only_label = seen.present[:, -1] & ~seen.present[:, 0]  # a title starts at the left
-    is_row = (((seen.pro > 0) | only_label | had_no_title) & (seen.words == 0))[:first]
-    is_row &= grid.widths[above] >= grid.widths[rows].min()
-    while first and is_row[first - 1]:
-        first -= 1
+    may_be_row = (seen.words[:first] == 0) & (grid.widths[above] >= grid.widths[rows].min())
+    while first and may_be_row[line := first - 1]:
+        if not (seen.pro[line] or only_label[line] or had_no_title or seen.n_ids(line)):
+            if seen.strangers[line] or not grid.n_filled[above[line] + 1] or not like.header:
+                break
+            raise ReadingError(
+                f"Line {grid.lines[above[line]]} ({seen.shown(line)}) could be a row or a title. "
+                "Say whether to skip it or keep it.",
+                "skip_lines",
+            )
+        first = line
     return int(np.append(above, rows[0])[first])
 
 
@@ -202,20 +211,27 @@ def _is_survey_export(seen: Evidence) -> bool:
 
 def _is_header(seen: Evidence, like: Description) -> bool:
     """Whether the first line differs in kind from the lines below it."""
-    first = seen.cells[0].tolist()
-    if len(first) > 2 and first == [str(i) for i in range(len(first))]:
-        return True  # pandas' default names
+    first = seen.cells[0]
     if not like.header:
         return bool(seen.words[0] > seen.pro[0])
     if len(seen.cells) == 1:
         return not seen.is_value[0].any()
-    if seen.values[0]:
+    if len(first) > 2 and first.tolist() == [str(i) for i in range(len(first))]:
+        if not (seen.cells[1:] == first).any(axis=0).all():
+            return True  # pandas' default names
+    elif seen.values[0]:
         if seen.words[0] and seen.contra[0] >= seen.pro[0]:
             return True
-        if seen.contra[0] <= seen.familiar[0]:
+        if seen.contra[0] <= seen.familiar[0] + seen.n_ids(0):
             return False
     elif not seen.words[0]:
-        return bool(seen.familiar[0] <= seen.strangers[0])
+        if seen.familiar[0] > seen.strangers[0]:
+            return False
+        # A row has ids and missing values, but a name can look like either.
+        over_numbers = first[1:][seen.numeric[1:]]  # pandas gives its first column no name
+        hints = seen.n_ids(0) + sum(cell in MISSING_MARKS for cell in over_numbers)
+        if not hints or seen.familiar[0] + hints < seen.strangers[0]:
+            return True
     elif seen.contra[0] > seen.familiar[0]:
         return True
     problem = f"The first line ({seen.shown(0)}) could be a header or a row. Say which."

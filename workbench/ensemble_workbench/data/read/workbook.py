@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ..cells.texts import as_texts
 from ..limits import check_shape, require_memory
-from ..messages import ReadingError
+from ..messages import ReadingError, some
 from .grid import Grid
 
 SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -43,7 +43,8 @@ def read_sheet(
     if not filled and given not in sheets:
         raise ReadingError("The file is empty.")
     if chosen is None or chosen not in filled:
-        problem = f"{name} has the sheets {filled}" if filled else f"The sheet {given!r} is empty"
+        names = some(map(repr, filled))
+        problem = f"{name} has the sheets {names}" if filled else f"The sheet {given!r} is empty"
         raise ReadingError(f"{problem}. Name one that holds the table.", "sheet")
     sheet = sheets[chosen]
     height, width = (last + 1 for last in sheet.end or (0, 0))

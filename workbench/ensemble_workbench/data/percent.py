@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...kernels.jit import Array
-from ..description import ColumnType
-from ..messages import Note
+from ..kernels.jit import Array
+from .description import ColumnType
+from .messages import Note
 
 MARGIN = 1.25  # how far a new file's numbers may plausibly pass the earlier ones
 
