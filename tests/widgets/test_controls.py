@@ -116,6 +116,13 @@ def test_a_method_chosen_again_has_its_settings(open_bench):
         assert bench.model.identity() == before
 
 
+def test_undo_brings_back_the_file_to_predict(open_bench, table):
+    bench = open_bench("t.csv", "kind", new_file="t.csv", n_members=3)
+    choose(menu(bench, "Data"), "iris")
+    bench.undo()
+    assert bench.spec.new_file == "t.csv"
+
+
 def test_a_list_of_learners_outlasts_a_change_of_pool(open_bench):
     bench = open_bench(data="iris", combiner="sum-rule", n_members=3).wait()
     bench.form["remove 0"].click()

@@ -104,9 +104,6 @@ class Focus:
     measure: str = "disagreement"
     cell: tuple[int, ...] = ()  # of the confusion matrix
     required: float = 0.9
-    new_file: str | None = None  # to predict
-    new_reading: tuple[tuple[str, Any], ...] = ()
-    include: tuple[str, ...] = ()  # its columns that are copied beside the predictions
     remembered: FrozenDict = FrozenDict()  # noqa: RUF009  # see choices.py
 
 
@@ -114,6 +111,9 @@ class Focus:
 class Spec(Focus, Design, Source):
     abstain: bool = False  # whether the exported model gives no answer under the threshold
     threshold: float = 0.7
+    new_file: str | None = None  # to predict
+    new_reading: tuple[tuple[str, Any], ...] = ()
+    include: tuple[str, ...] = ()  # its columns that are copied beside the predictions
     methods: tuple[str, ...] = DEFAULT_METHODS
     pinned: tuple[tuple[str, Design], ...] = ()
 

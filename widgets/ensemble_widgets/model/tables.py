@@ -118,7 +118,10 @@ class Tables:
     @cached_property
     def _own_digest(self) -> str:
         assert self.own is not None
-        given = [self.own, *(np.asarray(one) for one in (self.y, self.groups) if one is not None)]
+        given: list[Any] = [
+            self.own,
+            *(np.asarray(one) for one in (self.y, self.groups) if one is not None),
+        ]
         rows = [pd.util.hash_pandas_object(pd.DataFrame(one)).to_numpy() for one in given]
         return sha256(np.concatenate(rows).tobytes()).hexdigest()[:16]
 
