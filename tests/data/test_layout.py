@@ -190,6 +190,18 @@ def test_spaces_inside_one_column_part_nothing(read, text):
     assert read(text).shape == (3, 1)
 
 
+def test_sentences_under_one_name_are_one_column(read):
+    assert read("review\nit is a film\nit was a book\nnot so very good\n").shape == (3, 1)
+
+
+def test_a_blank_among_spaces_shifts_no_cell(read):
+    assert "Line 3 has 2 cells" in refusal(read, "a b c\n1 2 3\n4  6\n7 8 9\n").problem
+
+
+def test_names_in_the_form_of_their_categories_are_a_header(read):
+    assert read("Q1,Q2\n" + "A1,A2\nA2,A1\n" * 5).columns.tolist() == ["Q1", "Q2"]
+
+
 @pytest.mark.parametrize("separator", [" ", "\t", ","])
 def test_r_writes_no_name_over_its_row_names(read, separator):
     lines = [['"age"', '"score"', '"class"']]

@@ -39,6 +39,7 @@ def read_delimited(text: str, given: str | None, like: Description) -> tuple[Gri
         columns = [pc.replace_substring(cells, _STAND_IN, separator) for cells in grid.columns]
         return replace(grid, columns=columns), separator
     grid = _cut(_single_spaced(text) if separator == SPACES else text, separator)
+    grid = replace(grid, hides_blanks=separator == SPACES)
     return replace(grid, may_have_row_names=separator in " \t" or text[0] == '"'), separator
 
 
@@ -94,7 +95,7 @@ def _is_spaced(head: str, rival: float, rival_separator: str) -> bool:
         whole, *parts = are_values(as_texts([" ".join(last), *last]))
         if whole:
             return "".join(last).isdigit()
-        return width > 3 or any(parts) or count == len(rows) > 2
+        return any(parts) or (len(rows[0]) > 1 and (width > 3 or count == len(rows) > 2))
     score = _evenness(rows)[0]
     aligned = rival_separator == "\t" and re.search(r"\d  +-?\d", bare)
     return score > rival or (score == rival and bool(aligned or rival_separator not in bare))

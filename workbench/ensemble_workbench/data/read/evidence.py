@@ -77,11 +77,12 @@ class Evidence:
         return self.words + self.strangers
 
     def n_ids(self, line: int) -> int:
-        """How many of a line's cells are codes, such as AB-17, like most in their column."""
+        """How many of a line's cells are ids, such as AB-17, like most in their column."""
         forms = (
             [_form(cell) for cell in self.cells[:, column]]
             for column in np.flatnonzero(~self.numeric)
             if re.search(r"\d", self.cells[line, column])
+            and 2 * len(set(self.cells[:, column])) > len(self.cells) + 2
         )
         return sum(2 * (column.count(column[line]) - 1) >= len(column) for column in forms)
 

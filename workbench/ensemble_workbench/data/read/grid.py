@@ -26,6 +26,8 @@ class Grid:
         By column and row, the cells in which a workbook holds a number.
     may_have_row_names : bool
         Whether it is written as R writes tables, whose header lacks a cell for the rows' names.
+    hides_blanks : bool
+        Whether a blank cell leaves no trace, as among runs of spaces.
     """
 
     columns: list[Texts]
@@ -33,6 +35,7 @@ class Grid:
     widths: Array
     stored: Array | None = None
     may_have_row_names: bool = False
+    hides_blanks: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)

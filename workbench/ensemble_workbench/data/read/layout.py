@@ -127,7 +127,7 @@ def _check_widths(
     short = (body.widths <= needed) & ~np.isin(body.lines, list(options.keep_lines))
     wrong = filled[width:].any(axis=0)
     if short.any():
-        wrong |= _slipped(body, short, needed)
+        wrong |= short if body.hides_blanks else _slipped(body, short, needed)
     if wrong.any():
         row = wrong.argmax()
         raise ReadingError(
