@@ -75,21 +75,19 @@ def _node(node: Node, selected: str) -> Markup:
 
 
 def _links(n_sources: int, stage: Stage) -> Markup:
-    """In a unit square that is stretched over the gap, as the boxes share out their column."""
+    """In a square of 100 that is stretched over the gap, as the boxes share out their column."""
     most = max([FULL, *(max(abs(one.flow), abs(one.weight)) for one in stage.links)])
     paths = []
     for link in sorted(stage.links, key=lambda one: abs(one.flow)):
-        a, b = (link.source + 0.5) / n_sources, (link.target + 0.5) / len(stage.nodes)
+        a, b = 100 * (link.source + 0.5) / n_sources, 100 * (link.target + 0.5) / len(stage.nodes)
         for amount, style in ((link.weight, "weight"), (link.flow, "flow")):
             if abs(amount) > 0.003 * most:
                 width = THINNEST + (THICKEST - THINNEST) * abs(amount) / most
                 form = (
-                    "<path class='{}' d='M0 {:.3f}C.5 {:.3f} .5 {:.3f} 1 {:.3f}' stroke='{}' "
+                    "<path class='{}' d='M0 {:.1f}C50 {:.1f} 50 {:.1f} 100 {:.1f}' stroke='{}' "
                     "stroke-width='{:.1f}'><title>{}</title></path>"
                 )
                 style += " negative" * bool(amount < 0)
                 paths.append(Markup(form).format(style, a, a, b, b, link.colour, width, link.help))
-    form = (
-        "<div class='links'><svg viewBox='0 0 1 1' preserveAspectRatio='none'><g>{}</g></svg></div>"
-    )
-    return Markup(form).format(Markup().join(paths))
+    svg = Markup("<svg viewBox='0 0 100 100' preserveAspectRatio='none'><g>{}</g></svg>")
+    return Markup("<div class='links'>{}</div>").format(svg.format(Markup().join(paths)))
