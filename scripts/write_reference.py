@@ -10,10 +10,11 @@ DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by scripts/write_reference.py. Edit the catalogue, not this page. -->"
 METHODS = """\
 `ew.make(id, **parameters)` builds a method. Every classifier also takes `random_state` and
-`n_jobs`, and those with a pool below take `pool=`. The docstring of each class explains its
-parameters. Most of the original papers were not at hand, so the definitions rest on surveys, above
-all Jurek et al. (2013), and on the behaviour of scikit-learn and DESlib; "our reading" marks a
-detail that we could not confirm."""
+`n_jobs`, and those with a pool below take `pool=`. Pools and selectors use the majority vote,
+unless another combiner is listed. The docstring of each class explains its parameters. Most of the
+original papers were not at hand, so the definitions rest on surveys, above all Jurek et al.
+(2013), and on the behaviour of scikit-learn and DESlib; "our reading" marks a detail that we could
+not confirm."""
 DATASETS = """\
 `ew.load_dataset(name)` returns a DataFrame and a Series of text labels, with no network.
 `return_groups=True` adds the rows that belong together. The randomly generated sets take `n_rows`
@@ -44,6 +45,10 @@ def describe(entry: Entry) -> str:
         model = ew.make(entry.id)
         if entry.takes_pool and entry.kind == "classifier":
             facts.append(f"- Default pool: {model.used_pool().describe()}")
+        if entry.role in ("pool", "selector"):
+            combiner = type(model.part("combiner"))
+            if combiner is not ew.combiners.MajorityVote:
+                facts.append(f"- Default combiner: `{combiner.__name__}`")
         part = model if entry.role == "whole" else getattr(model, entry.role)
         settings = settings_of(part)
         learners = tuple(f"{one.path}__" for one in settings if one.holds_learner)

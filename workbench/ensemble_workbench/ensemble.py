@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from .combiners import MajorityVote
+from .combiners import MajorityVote, SumRule
 from .core.members import Members
 from .core.outputs import Outputs, require_proba_memory
 from .core.parts import parameters
@@ -22,19 +22,26 @@ from .pools import Bagging, Mixed, as_pool
 from .pools.local import LocallyWeighted
 from .search.trace import Trace
 
+VOTING = {"hard": MajorityVote, "soft": SumRule}
+
 
 @parameters
 class Ensemble(Pooled):
     """Train a pool of members, choose among them, and combine what they say.
 
+    A part that is left as None follows from those that are given. The pool is the one that the
+    selector prescribes, or else the one that the combiner prescribes. Failing that, it is five
+    mixed learners for a combiner with no selector and for any stacker, and otherwise 50 bagged
+    trees. The combiner is the one that the selector prescribes or, with no selector, the one that
+    the pool prescribes. Failing that, it is the majority vote.
+
     After fitting, the parts are `members_`, `selector_` and `combiner_`.
 
     Parameters
     ----------
-    pool : a pool, or a list or dict of classifiers. None for the one that the selector or combiner
-        prescribes, else for the mixed pool under a stacker, and else for bagged trees.
+    pool : a pool, or a list or dict of classifiers. None for the default.
     selector : keeps some members, or weights them for each row. None keeps all.
-    combiner : None for the one that the selector prescribes, and else for the majority vote.
+    combiner : turns what the members say into one answer. None for the default.
     pool_weights : whether a fixed rule uses the weights that a pool such as AdaBoost gives its
         members. A selector's weights always replace them.
     n_jobs : threads for training and prediction; it never changes the result.
@@ -53,26 +60,34 @@ class Ensemble(Pooled):
     combiner: Combiner | None = None
     pool_weights: bool = True
     reads_matrix = False
-    defaults = {"combiner": MajorityVote}
+    defaults = {"pool": Bagging, "combiner": MajorityVote}  # where no other part implies one
 
     def part(self, name: str) -> Any:
-        if name == "combiner" and self.combiner is None and isinstance(self.selector, Selector):
-            return self.selector.usual_combiner() or MajorityVote()
-        return super().part(name)
+        """The pool or the combiner, as given or by default. `make` and the workbench ask here."""
+        if getattr(self, name) is not None:
+            return getattr(self, name)
+        implied = self._implied_pool() if name == "pool" else self._implied_combiner()
+        return implied or super().part(name)
+
+    def _implied_pool(self) -> Pool | None:
+        for stage in (self.selector, self.combiner):
+            if isinstance(stage, Stage) and (prescribed := stage.usual_pool()) is not None:
+                return prescribed
+        if isinstance(self.combiner, Combiner) and (self.selector is None or self.combiner.trained):
+            return Mixed()
+        return None
+
+    def _implied_combiner(self) -> Combiner | None:
+        if isinstance(self.selector, Selector):
+            return self.selector.usual_combiner()
+        if isinstance(self.pool, Pool):
+            voting = self.pool.usual_voting
+            return VOTING[voting]() if isinstance(voting, str) else voting()
+        return None
 
     def used_pool(self) -> Pool:
-        pool, combiner = self.plain_pool(), self.part("combiner")
+        pool, combiner = as_pool(self.part("pool")), self.part("combiner")
         return combiner.adapt(pool) if isinstance(combiner, Combiner) else pool
-
-    def plain_pool(self) -> Pool:
-        """The pool, before the combiner has had its say in how members are trained."""
-        if self.pool is not None:
-            return as_pool(self.pool)
-        stages = [one for one in (self.selector, self.part("combiner")) if isinstance(one, Stage)]
-        usual = next((pool for one in stages if (pool := one.usual_pool()) is not None), None)
-        if usual is not None:
-            return usual
-        return Mixed() if getattr(self.part("combiner"), "trained", False) else Bagging()
 
     def needs_held_out(self) -> bool:
         seen = [getattr(one, "on_training_rows", False) for one in self._learning()]

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import ensemble_workbench as ew
-from ensemble_workbench.catalogue.entries import load
 from ensemble_workbench.catalogue.make import spell_out
 from ensemble_workbench.core.parts import check_choice
 from ensemble_workbench.core.pooled import Pooled
@@ -33,10 +32,10 @@ def check_methods(spec: Spec, menu: Menu) -> None:
 
 def assemble(design: Design, menu: Menu, seed: int) -> Pooled:
     model = _parts(design, menu)
-    model.pool = _pool(design, menu) or model.pool or _usual_pool(design, menu, model)
+    model.pool = model.part("pool")
     if design.learners and hasattr(model.pool, "learners") and not is_single(design, menu):
         model.pool.learners = [menu.part(step) for step in design.learners]
-    if getattr(model, "combiner", None) is None and isinstance(model, ew.Ensemble):
+    if isinstance(model, ew.Ensemble):
         model.combiner = model.part("combiner")
     model.random_state = seed
     spell_out(model)
@@ -71,25 +70,24 @@ def design_of(id: str, spec: Design, menu: Menu) -> Design:
 
 
 def _parts(design: Design, menu: Menu) -> Any:
-    top = design.combiner
+    """The chosen parts. The others are None, for the library to choose."""
+    pool, top = _pool(design, menu), design.combiner
     if top is not None and menu.role(top.id) == "whole":
         if design.selector or design.layers:
             raise ValueError(
                 f"{menu.title(top.id)} works straight on the members. Take away the selector and "
                 "the layers, or choose another combiner."
             )
-        return menu.part(top)
-    model = ew.Ensemble(selector=menu.part(design.selector) if design.selector else None)
+        return menu.part(top).set_params(pool=pool)
+    selector = menu.part(design.selector) if design.selector else None
+    model = ew.Ensemble(pool=pool, selector=selector)
     if top is not None:
         model.combiner, named = menu.part(top), menu.entry(top.id)
         model.pool_weights = named.settings.get("pool_weights", True) if named else True
     elif design.layers:
         model.combiner = menu.part(Step(TOP_LAYER))
-    elif (below := design.selector or design.pool) is not None:
-        if (named := menu.entry(below.id)) and named.combiner:
-            model.combiner = load(named.combiner)()
-        elif menu.role(below.id) == "learner":
-            model.combiner = ew.combiners.SumRule()  # so that its probabilities come through
+    elif selector is None and is_single(design, menu):
+        model.combiner = ew.combiners.SumRule()  # so that its probabilities come through
     if design.layers:
         lower = [
             ew.combiners.Layer([*map(menu.part, layer)], keep_inputs=design.keep_inputs)
@@ -105,14 +103,6 @@ def _pool(design: Design, menu: Menu) -> Any:
         return None
     part = menu.part(design.pool)
     return ew.pools.Mixed({menu.title(design.pool.id): part}) if is_single(design, menu) else part
-
-
-def _usual_pool(design: Design, menu: Menu, model: Any) -> Any:
-    """That of the catalogue, for a method on its own."""
-    steps = [step for step in (design.selector, design.combiner) if step]
-    if len(steps) == 1 and not design.layers and menu.entry(steps[0].id):
-        return ew.make(steps[0].id).pool or model.plain_pool()
-    return model.plain_pool()
 
 
 def _apply_sizes(model: Any, design: Design) -> None:

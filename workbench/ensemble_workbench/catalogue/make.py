@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from ..combiners import MajorityVote, SumRule
 from ..core.cloning import clone
 from ..core.parts import Part, check_choice
 from ..data.hints import did_you_mean
-from ..ensemble import Ensemble
+from ..ensemble import VOTING, Ensemble
 from ..learners import Tree
 from ..pools import Bagging, Mixed, as_pool
 from .entries import Entry, entry, load
 
-VOTING = {"hard": MajorityVote, "soft": SumRule}
 OUR_WORDS = {  # for scikit-learn's, which a search by spelling would not find
     "n_estimators": "n_members",
     "estimator": "learner",
@@ -26,8 +24,9 @@ def make(id: str, /, **params: Any) -> Any:
     A parameter goes to whichever part has it: `n_members` to the pool, `k` to the selector's
     region. Where two parts share a name, the outer one wins; spell out the path, as in
     `pool__learner__max_depth`, to reach the other. `pool` takes a pool or a list of classifiers,
-    and `voting` is "hard" for a vote or "soft" for mean probabilities. A selector whose usual pool
-    lacks a parameter that you name, such as `n_members`, gets bagged trees.
+    and `voting` is "hard" for a vote or "soft" for mean probabilities. The parts that you leave
+    out are the defaults of `Ensemble`. For a selector, a parameter that only bagged trees have, as
+    in `make("ola", n_members=100)`, is short for `pool=Bagging(n_members=100)`.
 
     >>> make("knora-e", n_members=100, k=5)
     Ensemble(combiner=MajorityVote(), pool=Bagging(learner=Tree(), n_members=100),
@@ -38,8 +37,8 @@ def make(id: str, /, **params: Any) -> Any:
         if params:
             raise TypeError(f"{id!r} is a function, not a classifier, so make sets nothing on it.")
         return load(method.recipe)
-    model = _assemble(method, pool := params.pop("pool", None))
-    unset = method.role == "selector" and pool is None
+    model = _assemble(method, params)
+    unset = method.role == "selector" and model.pool is None
     if unset and any(_fits_only_bagging(model, name) for name in params):
         model.pool = Bagging()
     if "voting" in params and method.role in ("pool", "selector"):
@@ -52,19 +51,17 @@ def make(id: str, /, **params: Any) -> Any:
         params.pop("n_jobs", None)
     # Parts first, since the other parameters may belong to them.
     for name in sorted(params, key=lambda name: not hasattr(params[name], "get_params")):
-        value = params[name]
         spell_out(model)
-        model.set_params(
-            **{_path(model, name, id): clone(value) if hasattr(value, "get_params") else value}
-        )
+        model.set_params(**{_path(model, name, id): _copy(params[name])})
     spell_out(model)
     return model
 
 
-def _assemble(method: Entry, pool: Any) -> Any:
-    recipe, role = load(method.recipe), method.role
+def _assemble(method: Entry, params: dict[str, Any]) -> Any:
+    """The method with the parts that `params` gives, which are taken out of it."""
+    recipe, pool = load(method.recipe), params.pop("pool", None)
     if pool is not None:
-        pool = clone(as_pool(pool))
+        pool = as_pool(pool)
         if not method.takes_pool and not (
             recipe is type(pool) or (recipe is Mixed and isinstance(pool, Mixed))
         ):
@@ -72,15 +69,18 @@ def _assemble(method: Entry, pool: Any) -> Any:
                 f"{method.id!r} makes its own members, so it takes no pool. To vote over another "
                 "pool, use 'majority-vote'."
             )
-    if role == "whole":
+    if method.role == "whole":
         return recipe() if pool is None else recipe(pool=pool)
-    if role == "combiner":
-        return Ensemble(pool=pool or recipe().usual_pool() or Mixed(), combiner=recipe())
-    combiner = load(method.combiner)() if method.combiner else None
-    if role == "pool":
-        return Ensemble(pool=pool or recipe(), combiner=combiner)
-    pool = pool or recipe().usual_pool() or Bagging()
-    return Ensemble(pool=pool, selector=recipe(), combiner=combiner)
+    parts = {"pool": pool}
+    for role in ("selector", "combiner"):
+        parts[role] = None if params.get(role) is None else params.pop(role)
+    if parts[method.role] is None:
+        parts[method.role] = recipe()
+    return Ensemble(**{role: _copy(part) for role, part in parts.items()})
+
+
+def _copy(value: Any) -> Any:
+    return clone(value) if hasattr(value, "get_params") else value
 
 
 def spell_out(part: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..catalogue import entry, make
+from ..combiners import MajorityVote
 from ..core.classifier import Constant
 from ..core.parts import parameters, signature
 from ..core.pooled import Pooled
@@ -113,7 +114,7 @@ def line_up(models: Mapping[str, Any], scoring: Any, yardsticks: bool) -> list[E
         same = {"pool": owner.model.used_pool(), "random_state": owner.model.random_state}
         three = {
             "best member": BestMember(metric=next(iter(named_metrics(scoring).values())), **same),
-            "plain vote": Ensemble(pool_weights=False, **same),
+            "plain vote": Ensemble(combiner=MajorityVote(), pool_weights=False, **same),
             "oracle": Oracle(**same),
         }
         added += [Entrant(name + suffix, model, "yardstick") for name, model in three.items()]

@@ -33,6 +33,9 @@ class Pool(Part, ABC):
     cv: Any = 3
     out_of_fold: ClassVar[bool] = False  # True when the members are a fixed list of learners
     sees_all_rows: ClassVar[bool] = False  # every member trains on every row
+    # How its paper combines the members: by a "hard" vote, by a "soft" one (their mean
+    # probabilities), or by a combiner class of its own.
+    usual_voting: ClassVar[str | type[Any]] = "hard"
 
     @abstractmethod
     def _train(self, sample: Sample, run: Run) -> Members: ...

@@ -45,6 +45,7 @@ class Decorate(WithLearner, Repeating):
     artificial: float = 1.0
     defaults = {"learner": C45}
     made = "decorated"
+    usual_voting = "soft"
 
     def _train(self, sample: Sample, run: Run) -> Decorated:
         self._require_room(sample)

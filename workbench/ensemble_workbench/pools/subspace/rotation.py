@@ -31,6 +31,7 @@ class RotationForest(WithLearner, Randomised):
     rate: float = 0.75
     defaults = {"learner": full_tree}
     made = "rotated"
+    usual_voting = "soft"
 
     def member(self, learner: Any, sample: Sample, run: Run) -> Member:
         sample.rows.schema.require_columns()

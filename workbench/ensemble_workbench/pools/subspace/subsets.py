@@ -38,6 +38,7 @@ class RandomSubspace(WithLearner, Randomised):
     n_features: int | float | str | None = None
     defaults = {"learner": full_tree}
     made = "subspace"
+    usual_voting = "soft"
 
     def member(self, learner: Any, sample: Sample, run: Run) -> Member:
         view = Subspace(draw_features(sample, self.n_features, run))

@@ -29,6 +29,14 @@ class Admitted(Validated):
 
 
 @parameters
+class SettledVote(Combiner):
+    """The plurality vote. With an even number of members, their mean probability settles a tie."""
+
+    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
+        return settled(outputs.tally(weights), outputs.blend(weights), len(outputs.names))
+
+
+@parameters
 class ASDM(WithLearner):
     """Admit members on random features if they differ enough from the vote, and do not harm it.
 
@@ -50,6 +58,7 @@ class ASDM(WithLearner):
     max_size: int = 15
     max_trials: int = 200
     defaults = {"learner": NaiveBayes}
+    usual_voting = SettledVote
 
     def size(self) -> int:
         return check_count("max_size", self.max_size)
@@ -99,14 +108,6 @@ class ASDM(WithLearner):
                 "trial", "vote-error", errors, np.arange(len(members)) < sizes[:, None]
             ),
         )
-
-
-@parameters
-class SettledVote(Combiner):
-    """The plurality vote. With an even number of members, their mean probability settles a tie."""
-
-    def combine(self, outputs: Outputs, weights: Array | None = None) -> Array:
-        return settled(outputs.tally(weights), outputs.blend(weights), len(outputs.names))
 
 
 def settled(tally: Array, blend: Array, size: int) -> Array:

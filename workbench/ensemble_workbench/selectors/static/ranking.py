@@ -9,11 +9,12 @@ import pandas as pd
 from ...analysis.criteria import criterion_of
 from ...analysis.record import ratio
 from ...combiners.reject import Rejector
+from ...combiners.rules import SumRule
 from ...core.guest import Guest
 from ...core.members import Members
 from ...core.outputs import HeldOut
 from ...core.parts import check_choice, check_count, check_number, parameters
-from ...core.roles import TIED, Pool, StaticSelector
+from ...core.roles import TIED, Combiner, Pool, StaticSelector
 from ...core.run import Run
 from ...core.scoring import Answers
 from ...kernels.jit import Array
@@ -47,6 +48,9 @@ class SingleBest(StaticSelector):
     """
 
     scoring: Any = "accuracy"
+
+    def usual_combiner(self) -> Combiner:
+        return SumRule()  # so that the member's probabilities come through
 
     def select(self, held: HeldOut, run: Run) -> Array:
         self.accuracy_, self.scores_ = held.accuracy, member_scores(held, self.scoring)
