@@ -1,5 +1,6 @@
 """Add saved models to the tests' guard: python scripts/keep_saved_models.py ID [ID ...]
 
+An ID is a method of the catalogue, or a case in `model_of`.
 A file that is there already is never replaced. It stands for the files on users' disks.
 """
 
@@ -7,8 +8,13 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+from lightgbm import LGBMClassifier
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import ensemble_workbench as ew
 from ensemble_workbench.core.sample import Sample
@@ -19,8 +25,38 @@ ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / f"tests/study/saved/format-{FORMAT}"
 
 
+def model_of(name, X, y):
+    from tests.helpers import small
+    from tests.study import own_parts as own
+
+    if name == "scikit-learn-members":
+        return small("sum-rule", pool=[GaussianNB(), DummyClassifier()])
+    if name == "adapted-members":  # they get the matrix with its gaps filled, and cast columns
+        booster = LGBMClassifier(n_estimators=2, min_child_samples=3, verbose=-1, n_jobs=1)
+        return small(
+            "sum-rule", pool=[make_pipeline(StandardScaler(), LogisticRegression()), booster]
+        )
+    if name == "wild-cells":
+        return small("knora-u", pool=[ew.learners.Logistic(), ew.learners.Neighbours()])
+    if name == "inside-a-search":
+        return GridSearchCV(small("ola", pool=[GaussianNB(), ew.learners.Tree()]), {}, cv=2)
+    if name == "own-subclasses":
+        trees = ew.pools.Bagging(ew.learners.Tree(max_depth=2), n_members=3)
+        local = ew.Ensemble(pool=trees, selector=own.SquaredAccuracy(), combiner=own.RootMean())
+        pool = ew.pools.Mixed({"local": local, "Bayes": ew.learners.NaiveBayes()}, cv=2)
+        parts = {"selector": own.NearTheBest(slack=1), "combiner": own.ByAccuracy()}
+        return ew.Ensemble(pool=pool, **parts, random_state=0)
+    if name.startswith("auto-learners"):  # a suffix tells one release's from another's
+        tried = {key: one.learner for key, one in candidates(Sample.of(X, y)).items()}
+        others = ew.Ensemble, ew.learners.GradientBoosting  # guarded already, or scikit-learn's
+        return small("sum-rule", pool={k: v for k, v in tried.items() if type(v) not in others})
+    if name.startswith("reject-"):
+        return small(name, estimator=small("bagging"))
+    return small(name)
+
+
 def keep(name: str) -> None:
-    from tests.helpers import messy, small
+    from tests.helpers import messy
 
     FOLDER.mkdir(parents=True, exist_ok=True)
     if not (FOLDER / "rows.parquet").exists():
@@ -28,14 +64,9 @@ def keep(name: str) -> None:
     if (FOLDER / f"{name}.ew").exists():
         return
     X, y = messy(60)
-    if name == "scikit-learn-members":
-        model = small("sum-rule", pool=[GaussianNB(), DummyClassifier()])
-    elif name.startswith("auto-learners"):  # a suffix tells one release's from another's
-        tried = {key: one.learner for key, one in candidates(Sample.of(X, y)).items()}
-        others = ew.Ensemble, ew.learners.GradientBoosting  # guarded already, or scikit-learn's
-        model = small("sum-rule", pool={k: v for k, v in tried.items() if type(v) not in others})
-    else:
-        model = small(name)
+    if name == "wild-cells":
+        X.loc[[7, 40], "size"] = 1e12, -1e30
+    model = model_of(name, X, y)
     y = ew.experiments.damage(y, noise=0.3)[1]
     kind = ew.catalog().kind.get(name)
     model.fit(X, pd.get_dummies(y).to_numpy(int) if kind == "multilabel" else y)

@@ -13,6 +13,7 @@ from ensemble_workbench.core.classifier import Classifier
 from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.training import train
 from ensemble_workbench.data.rows import Rows
+from ensemble_workbench.study.plain import to_plain
 
 CLASSIFIERS = ew.catalog().query("kind == 'classifier'").index.tolist()
 TAKE_A_POOL = ew.catalog().query("takes_pool and kind == 'classifier'").index.tolist()
@@ -51,6 +52,22 @@ def around(id, learner, **params):
 
 
 TAKE_A_LEARNER = [id for id in CLASSIFIERS if around(id, ew.learners.Tree()) is not None]
+
+
+def outside_the_schema(model):
+    """The classes and attributes of ours in a model that `study/format.toml` does not list."""
+    found, waiting = set(), [to_plain(model)]
+    while waiting:
+        value = waiting.pop()
+        if type(value) is dict:
+            if "extra" in value:
+                found |= {f"{value['class']}.{name}" for name, _ in value["extra"]["dict"]}
+            waiting.extend(value.values())
+        elif type(value) is list:
+            waiting.extend(value)
+        elif type(value).__module__.startswith("ensemble_workbench"):
+            found.add(type(value).__name__)
+    return found
 
 
 def blobs(n=150, seed=0, spread=0.6):

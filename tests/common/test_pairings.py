@@ -16,6 +16,7 @@ from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.sample import Sample
 from ensemble_workbench.data.memo import Memo
 from ensemble_workbench.selectors.static.asdm import SettledVote
+from ensemble_workbench.study.migrations import upgrade_state
 from tests.helpers import CLASSIFIERS, small
 
 
@@ -108,5 +109,5 @@ def test_a_median_rule_saved_by_0_3_answers_as_it_did():
     said = ew.Outputs.from_proba([[[0.9, 0.1], [0.2, 0.8], [0.4, 0.6], [0.3, 0.7]]]).held_out([0])
     rule, weights = ew.combiners.MedianRule().fit(said), np.array([-1, 1, 1, 1])
     np.testing.assert_allclose(rule.predict_proba(said, weights), [[0.3, 0.7]])
-    del rule.skips_negative_
+    vars(rule).update(upgrade_state("combiners.MedianRule", vars(rule)))
     np.testing.assert_allclose(rule.predict_proba(said, weights), [[0.35 / 1.1, 0.75 / 1.1]])

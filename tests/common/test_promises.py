@@ -14,7 +14,7 @@ from ensemble_workbench.core.sample import Sample
 from ensemble_workbench.core.threads import one_blas_thread
 from ensemble_workbench.data.limits import TooLargeError
 from ensemble_workbench.data.memo import Memo
-from tests.helpers import CLASSIFIERS, blobs, floor, messy, small
+from tests.helpers import CLASSIFIERS, blobs, floor, messy, outside_the_schema, small
 
 
 @pytest.fixture(params=CLASSIFIERS)
@@ -189,6 +189,7 @@ def test_a_saved_model_predicts_identically(id, tmp_path):
     np.testing.assert_array_equal(loaded.predict_proba(new), model.predict_proba(new))
     pd.testing.assert_frame_equal(loaded.explain(new[:2]), model.explain(new[:2]))
     assert repr(loaded) == repr(model)
+    assert not outside_the_schema(model)
 
 
 @pytest.fixture(scope="module")

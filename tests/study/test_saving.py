@@ -43,9 +43,14 @@ from xgboost import XGBClassifier
 
 import ensemble_workbench as ew
 from ensemble_workbench.study import saving, trust
-from tests.helpers import blobs, messy
+from tests.helpers import blobs, messy, outside_the_schema
 
 SAVED = Path(__file__).with_name("saved")
+TRUSTED = {
+    "lightgbm-members": ["lightgbm"],
+    "adapted-members": ["lightgbm"],
+    "own-subclasses": ["tests.study.own_parts"],
+}
 
 
 @pytest.fixture
@@ -70,7 +75,8 @@ def rewrite(path, name, change):
 def test_files_from_every_release_still_open(file):
     """Never regenerate these: they stand for the files on users' disks."""
     rows = pd.read_parquet(file.with_name("rows.parquet"))
-    model = ew.load(file, trusted=["lightgbm"] if file.stem == "lightgbm-members" else [])
+    model = ew.load(file, trusted=TRUSTED.get(file.stem, []))
+    assert not outside_the_schema(model)
     if ew.catalog().kind.get(file.stem) in ("multilabel", "rejector"):
         said = pd.DataFrame(model.predict(rows)).to_csv(index=False)
         assert said.splitlines() == file.with_suffix(".csv").read_text().splitlines()
@@ -78,7 +84,7 @@ def test_files_from_every_release_still_open(file):
     expected = pd.read_csv(file.with_suffix(".csv"))
     assert model.classes_.tolist() == expected.columns.tolist()
     np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
-    assert len(model.explain(rows[:1]))
+    assert len(getattr(model, "best_estimator_", model).explain(rows[:1]))
 
 
 def test_every_method_has_such_a_file():

@@ -8,7 +8,7 @@ from ensemble_workbench.analysis import disagreement, melville_mooney
 from ensemble_workbench.core.run import Run
 from ensemble_workbench.core.sample import Sample
 from ensemble_workbench.learners import NaiveBayes, NearestMean, Tree
-from ensemble_workbench.selectors.static import SettledVote
+from ensemble_workbench.selectors.static.asdm import SettledVote
 from ensemble_workbench.selectors.static.ga_boosting import Slots
 from tests.helpers import blobs
 

@@ -1,7 +1,7 @@
 """Ways to turn what members say into one answer, or into an abstention."""
 
 from .bayes import CIAB, BayesLookup, DependencyBayes
-from .cbca import CBCA, Clusters
+from .cbca import CBCA
 from .eboost import EBoost
 from .evidence import (
     Dempster,
@@ -19,19 +19,16 @@ from .lp_adaboost import LPAdaBoost
 from .mdt import MetaDecisionTree
 from .mlr import SMLRE, StackingMLR
 from .network import BayesNetwork
-from .pairwise import Paired, PairedMembers
 from .regularized import RegularizedCWS, RegularizedLSG, RegularizedWS
 from .reject import RejectOption
 from .reject_target import RejectTarget
 from .rules import MaxRule, MedianRule, MinRule, ProductRule, SumRule
 from .semi_supervised import SemiSupervisedCBCA
-from .smm5 import SMM5, ModelTree
-from .splits import Splits
+from .smm5 import SMM5
 from .stacking import Stacking
 from .stackingc import LassoStackingC, RidgeStackingC, StackingC
 from .templates import DecisionTemplates
 from .troika import Troika
-from .tuples import Counts
 from .unions import Disjunctive, DuboisPrade
 from .vote import BordaCount, EntropyWeightedVote, MajorityVote
 from .weighted import VBW, OptimalWeights, WeightedAverage, WeightedVote
@@ -88,4 +85,3 @@ __all__ = [
     "WeightedVote",
     "Yager",
 ]
-STATE: tuple[type, ...] = (Clusters, Counts, ModelTree, Paired, PairedMembers, Splits)

@@ -1,12 +1,11 @@
 """Base learners. Each takes mixed tables with missing values, and row weights."""
 
-from ..kernels.separable import Separable
 from .adaptive import AdaptiveNeighbours
 from .bayes import NaiveBayes
 from .binarization import Binarized
 from .cellular import CellularGP
 from .discriminant import Discriminant, QuadraticDiscriminant
-from .distances import DistanceNeighbours, UnitCube
+from .distances import DistanceNeighbours
 from .feature_machine import FeatureMachine
 from .gradient_boosting import GradientBoosting
 from .logistic import Logistic
@@ -18,8 +17,7 @@ from .stock import stock_learners
 from .svm import SVM
 from .territories import ClusterExperts, OracleSplit
 from .tree import Tree
-from .value_difference import ClassProfiles, MinkovdmNeighbours, minkovdm
-from .views import Encoded, Projection, Subspace, Viewed
+from .value_difference import MinkovdmNeighbours, minkovdm
 
 __all__ = [
     "C45", "SVM", "AdaptiveNeighbours", "Binarized", "CellularGP", "ClusterExperts", "Discriminant",
@@ -27,12 +25,3 @@ __all__ = [
     "NaiveBayes", "NearestMean", "Neighbours", "Network", "OracleSplit", "QuadraticDiscriminant",
     "REPTree", "Tree", "minkovdm", "stock_learners",
 ]  # fmt: skip
-STATE: tuple[type, ...] = (
-    Separable,
-    ClassProfiles,
-    Encoded,
-    Projection,
-    Subspace,
-    UnitCube,
-    Viewed,
-)

@@ -4,11 +4,9 @@ from . import bagging, boosting, subspace
 from .bagging import *  # noqa: F403
 from .boosting import *  # noqa: F403
 from .mixed import Mixed, Prefit, as_pool
-from .resampling import Bagged
 from .subspace import *  # noqa: F403
 
 __all__ = ["Mixed", "Prefit", "as_pool"]
 __all__ += bagging.__all__
 __all__ += boosting.__all__
 __all__ += subspace.__all__
-STATE: tuple[type, ...] = (Bagged, *bagging.STATE, *boosting.STATE, *subspace.STATE)

@@ -7,4 +7,3 @@ from .static import *  # noqa: F403
 __all__ = []
 __all__ += static.__all__
 __all__ += dynamic.__all__
-STATE = static.STATE + dynamic.STATE

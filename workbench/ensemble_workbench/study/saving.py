@@ -21,6 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.limits import require_memory
 from .files import write_atomically
+from .migrations import relocate_classes
 from .plain import from_plain, to_plain
 from .soundness import check_trees
 from .trust import is_trusted
@@ -73,6 +74,8 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     data = path.read_bytes()
     header = _header(data, path.name)
     try:
+        if header["format"] == 1:
+            data = relocate_classes(data)
         unknown = io.get_untrusted_types(data=data)
     except Exception as error:
         raise ValueError(f"{path.name} is damaged: {error}") from error
@@ -87,7 +90,7 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     try:
         with warnings.catch_warnings(record=True) as heard:
             warnings.simplefilter("always", InconsistentVersionWarning)
-            model = from_plain(io.loads(data, trusted=unknown))
+            model = from_plain(io.loads(data, trusted=unknown), header["format"])
     except ModuleNotFoundError as error:
         if not str(error.name).startswith("sklearn"):
             raise ValueError(

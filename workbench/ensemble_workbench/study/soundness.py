@@ -13,7 +13,7 @@ SCALARS = (str, int, float, bytes, np.generic, type, FunctionType, ModuleType, t
 
 def check_trees(model: Any) -> None:
     """Wherever they stand: in a pool, a pipeline, a search or a calibrated classifier."""
-    for part in _objects(model):
+    for part in reachable_objects(model):
         state = vars(part)
         if hasattr(tree := state.get("tree_"), "is_sound"):
             sound = tree.is_sound(len(part.schema_.origin), len(part.classes_))
@@ -47,7 +47,7 @@ def _leads_to_leaves(
     return bool(n_nodes and inside and ((columns >= 0) & (columns < n_columns)).all())
 
 
-def _objects(model: Any) -> Iterator[Any]:
+def reachable_objects(model: Any) -> Iterator[Any]:
     """Every object with attributes that can be reached from the model, once."""
     waiting, seen = [model], set()
     while waiting:

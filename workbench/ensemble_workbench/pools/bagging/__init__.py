@@ -1,20 +1,18 @@
 """Pools whose members differ in the rows that they see."""
 
-from ...kernels.multitree import MultiTree
 from .baginrand import BagInRand
 from .bootstrap import Bagging, Subsampling, Wagging
-from .cebag import CeBag, Triple
-from .decorate import Decorate, Decorated
+from .cebag import CeBag
+from .decorate import Decorate
 from .double import DoubleBagging
-from .multitree import Branch, Merged, MultiTreeBagging
-from .partition import KMeansPartition, Partitioned
-from .rank_aggregation import Elected, RankAggregation
+from .multitree import MultiTreeBagging
+from .partition import KMeansPartition
+from .rank_aggregation import RankAggregation
 from .restarts import RandomRestarts
-from .screened import SBCB, NiceBagging, Screened
+from .screened import SBCB, NiceBagging
 
 __all__ = [
     "SBCB", "BagInRand", "Bagging", "CeBag", "Decorate", "DoubleBagging", "KMeansPartition",
     "MultiTreeBagging", "NiceBagging", "RandomRestarts", "RankAggregation", "Subsampling",
     "Wagging",
 ]  # fmt: skip
-STATE = (Branch, Decorated, Elected, Merged, MultiTree, Partitioned, Screened, Triple)

@@ -3,11 +3,10 @@
 from .forests import ExtraTrees, RandomForest
 from .oracle import RandomOracle
 from .rotation import RotationForest
-from .subsets import AttributeBagging, RandomSubspace, Shortlisted
-from .tabu import Searched, TabuNeighbours
+from .subsets import AttributeBagging, RandomSubspace
+from .tabu import TabuNeighbours
 
 __all__ = [
     "AttributeBagging", "ExtraTrees", "RandomForest", "RandomOracle", "RandomSubspace",
     "RotationForest", "TabuNeighbours",
 ]  # fmt: skip
-STATE = (Searched, Shortlisted)

@@ -20,4 +20,3 @@ __all__ = [
     "DESMinimumDifference", "KnoraE", "KnoraEW", "KnoraU", "KnoraUW", "Kurzynski", "MetaDES",
     "ModifiedRank", "OPEliminate", "OPUnion", "Region", "ShinSohn",
 ]  # fmt: skip
-STATE: tuple[type, ...] = ()

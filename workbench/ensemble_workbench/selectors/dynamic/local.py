@@ -111,7 +111,7 @@ class LocalSelector(DynamicSelector):
         near, distance = self.region_.around(outputs, k)
         table = None if outputs.rows is None else outputs.rows.table
         names = table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(outputs.n_rows)
-        flat, y = near.ravel(), getattr(self.region_, "y_", None)  # a saved model may lack it
+        flat, y = near.ravel(), self.region_.y_
         facts = {
             "row": names.to_flat_index().repeat(near.shape[1]),
             "neighbour": self.region_.row_numbers_[flat],

@@ -1,18 +1,16 @@
 """Selectors that keep one subset of the members, and pools that select as they make them."""
 
-from ...search.trace import Trace
-from .asdm import ASDM, Admitted, SettledVote
+from .asdm import ASDM
 from .caruana import CaruanaSelection
 from .clustering import ClusterSelect, FuzzyClusterSelect
 from .envelopment import EfficiencyWeighting, EfficientModels, EfficientStacking
 from .fuzzy_rough import FuzzyRoughSelection
-from .ga_boosting import GABoosting, Slotted
+from .ga_boosting import GABoosting
 from .genetic import GASelection, MultiCriteriaGA
 from .giacinto_roli import GiacintoRoli
 from .hsm import HSM
 from .kang import KangFixedSize, KangSelection
 from .kappa import KappaPruning
-from .multilabel import LabelByLabel, Together
 from .ranking import BestPerType, NBest, SingleBest
 from .searches import BackwardSearch, ExhaustiveSearch, ForwardSearch, RandomSearch
 
@@ -23,4 +21,3 @@ __all__ = [
     "GiacintoRoli", "KangFixedSize", "KangSelection", "KappaPruning", "MultiCriteriaGA", "NBest",
     "RandomSearch", "SingleBest",
 ]  # fmt: skip
-STATE: tuple[type, ...] = (Admitted, LabelByLabel, SettledVote, Slotted, Together, Trace)

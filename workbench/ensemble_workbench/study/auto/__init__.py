@@ -1,7 +1,6 @@
 """The search for the best ensemble that a table allows."""
 
 from .model import Auto
-from .spaces import Quantiles, Ramped, Ramps, Ranked, Whitened
+from .spaces import Ramped, Ranked, Whitened
 
 __all__ = ["Auto", "Ramped", "Ranked", "Whitened"]
-STATE: tuple[type, ...] = (Quantiles, Ramps)
