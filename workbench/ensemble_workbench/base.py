@@ -1,7 +1,8 @@
 """What to subclass for a method of your own. `@parameters` makes its fields its parameters."""
 
+from .core.domains import parameter
 from .core.parts import parameters
 from .core.roles import Combiner, Stacker, StaticSelector
 from .selectors.dynamic.local import LocalSelector
 
-__all__ = ["Combiner", "LocalSelector", "Stacker", "StaticSelector", "parameters"]
+__all__ = ["Combiner", "LocalSelector", "Stacker", "StaticSelector", "parameter", "parameters"]

@@ -104,9 +104,10 @@ class Ensemble(Pooled):
         check_pairing(self.selector, self.part("combiner"))
         combiner: Combiner = clone(self.part("combiner"))
         selector: Selector | None = None if self.selector is None else clone(self.selector)
-        combiner.check(sample)
-        if selector is not None:
-            selector.check(sample)
+        for stage in (combiner, selector):
+            if stage is not None:
+                stage.check_choices()
+                stage.check(sample)
         if not self._learning():
             members, held = pool.fit(sample, run), None
         else:

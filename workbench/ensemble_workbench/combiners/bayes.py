@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.dependence import STRUCTURES, dependence_structure
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, Outputs, weighted_totals
-from ..core.parts import check_choice, check_count, check_number, parameters
+from ..core.parts import check_count, check_number, parameters
 from ..core.roles import best
 from ..core.roles.combiner import normalised, of_winner
 from ..core.run import Run
@@ -168,12 +169,11 @@ class DependencyBayes(Dependent):
     """
 
     order: int = 1
-    structure: str = "information"
+    structure: str = parameter("information", choices=STRUCTURES)
 
     def check(self, sample: Sample) -> None:
         super().check(sample)
         check_count("order", self.order, 0)
-        check_choice("structure", self.structure, STRUCTURES)
 
     def learn(self, held: HeldOut, run: Run) -> None:
         found = dependence_structure(

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, vote_totals
-from ..core.parts import check_choice, check_count, check_number, parameters
+from ..core.parts import check_count, check_number, parameters
 from ..core.pooled import Pooled
 from ..core.roles import Pool, best
 from ..core.roles.combiner import normalised
@@ -73,7 +74,7 @@ class CBCA(Pooled):
     n_clusters: int | None = None
     n_features: int | None = None
     feature_weight: float = 1.0
-    centroid_features: str = "all"
+    centroid_features: str = parameter("all", choices=("all", "selected"))
     n_starts: int = 10
     defaults = {"pool": Mixed}
 
@@ -81,7 +82,6 @@ class CBCA(Pooled):
         return as_pool(self.part("pool"))
 
     def _fit_pooled(self, pool: Pool, sample: Sample, run: Run) -> None:
-        check_choice("centroid_features", self.centroid_features, ("all", "selected"))
         check_number("feature_weight", self.feature_weight)
         check_count("n_starts", self.n_starts)
         for name in ("n_clusters", "n_features"):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..core.domains import NEIGHBOUR_RANGE, parameter
 from ..core.members import Members
 from ..core.outputs import HeldOut, Outputs, vote_totals
 from ..core.parts import check_count, check_number, parameters
@@ -36,7 +37,7 @@ class EBoost(Stacker, Evidential):
     gamma : None for 1 over the mean squared distance from training rows to their neighbours.
     """
 
-    k: int = 7
+    k: int = parameter(7, range=NEIGHBOUR_RANGE)
     gamma: float | None = None
     on_training_rows = True
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.domains import parameter
 from ..core.outputs import Outputs
-from ..core.parts import check_choice, parameters
+from ..core.parts import parameters
 from ..core.roles.combiner import normalised
 from ..kernels.evidence import fold_triplets, fold_yager, log_products
 from ..kernels.jit import Array
@@ -90,11 +91,11 @@ class Yager(Discounted):
         once at the end, and always picks the class that Dempster's rule does.
     """
 
-    mode: str = "pairwise"
+    mode: str = parameter("pairwise", choices=("pairwise", "joint"))
 
     def _fused(self, outputs: Outputs, weights: Array | None) -> tuple[Array, Array]:
         """The masses, and ones in the same order that a heavy conflict cannot round to 0."""
-        check_choice("mode", self.mode, ("pairwise", "joint"))
+        self.check_choices()  # a fixed rule is also used without a fit
         trust = self.trust(outputs, weights)
         if self.mode == "pairwise":
             masses = fold_yager(outputs.proba, trust)

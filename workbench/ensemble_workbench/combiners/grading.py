@@ -42,7 +42,7 @@ class Grading(Stacker):
         self.schema_ = sample.rows.schema
         matrix = held.features(self.schema_).matrix
         if type(grader) is Neighbours and grader.standardise:  # one search serves every member
-            grader.check_flags()
+            grader.check_choices()
             self.k_, self.scale_ = check_count("k", grader.k), sample.scale
             self.index_ = build_index(self.scale_.apply(matrix))
             self.hits_, self.weight_, self.graders_ = held.hits.copy(), sample.weight.copy(), None

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import Part, check_count, parameters
 from ..core.roles import Combiner, Pool, Stacker
@@ -47,7 +48,7 @@ class Layer(Part):
 
     def fresh(self) -> dict[str, Combiner]:
         """Copies to fit."""
-        self.check_flags()
+        self.check_choices()
         if not self.named():
             raise ValueError("A layer needs at least one combiner.")
         return {name: self._as_combiner(one, name) for name, one in self.named().items()}
@@ -85,7 +86,7 @@ class Layers(Stacker):
     """
 
     layers: Any = field(default=None, kw_only=False)
-    n_folds: int = 5
+    n_folds: int = parameter(5, range=FOLD_RANGE)
     defaults = {"layers": lambda: [Layer([StackingC(), Stacking()]), Layer(Stacking())]}
 
     def listed(self) -> list[Layer]:
@@ -130,6 +131,7 @@ class Layers(Stacker):
         check_count("n_folds", self.n_folds, 2)
         for layer in self.listed():
             for combiner in layer.fresh().values():
+                combiner.check_choices()
                 combiner.check(sample)
 
     def adapt(self, pool: Pool) -> Pool:

@@ -5,8 +5,9 @@ from abc import abstractmethod
 import numpy as np
 import pandas as pd
 
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_choice, check_count, check_number, parameters
+from ..core.parts import check_count, check_number, parameters
 from ..core.run import Run
 from ..core.sample import Sample
 from ..core.splits import inner_folds
@@ -25,10 +26,10 @@ ROUGH, MAX_STEPS = 1e-2, 2_000
 class Regularized(Additive):
     """After fitting, see `weights_`, `alpha_` and `cv_loss_`."""
 
-    loss: str = "hinge"
-    penalty: str = "l2"
+    loss: str = parameter("hinge", choices=("hinge", "squared"))
+    penalty: str = parameter("l2", choices=("l2", "l1", "group"))
     alpha: float | None = None
-    n_folds: int = 3
+    n_folds: int = parameter(3, range=FOLD_RANGE)
     tolerance: float | None = None
 
     @abstractmethod
@@ -45,8 +46,6 @@ class Regularized(Additive):
         return (shrink_each if self.penalty == "l1" else shrink_squares)(weights, strength)
 
     def check(self, sample: Sample) -> None:
-        check_choice("loss", self.loss, ("hinge", "squared"))
-        check_choice("penalty", self.penalty, ("l2", "l1", "group"))
         check_count("n_folds", self.n_folds, 2)
         for name in ("alpha", "tolerance"):
             if getattr(self, name) is not None:

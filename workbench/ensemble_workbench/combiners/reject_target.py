@@ -12,6 +12,7 @@ from ..analysis.reject import (
     for_accuracy,
     for_decision_rate,
 )
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.fitted import Fitted
 from ..core.parts import check_count, check_share, parameters
 from ..core.run import Run
@@ -50,7 +51,7 @@ class RejectTarget(Rejector):
     min_decision_rate: float | None = None
     confidence: float | None = None
     min_decided: int = 10
-    cv: Any = 3
+    cv: Any = parameter(3, range=FOLD_RANGE)
 
     def _fit_wrapped(self, learner: Any, sample: Sample, run: Run) -> tuple[Member, float]:
         name, floor = self._target()

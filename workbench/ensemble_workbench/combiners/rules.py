@@ -7,12 +7,12 @@ give, has a meaning only in a sum: the other rules leave that member out too.
 
 import numpy as np
 
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_choice, parameters
+from ..core.parts import parameters
 from ..core.roles import Combiner, Pool
 from ..core.roles.combiner import normalised, of_winner
 from ..core.run import Run
-from ..core.sample import Sample
 from ..kernels.evidence import log_products
 from ..kernels.jit import Array
 from ..pools import Mixed
@@ -36,14 +36,11 @@ class Counting(Combiner):
 
 @parameters
 class Rule(Counting):
-    priors: str | None = None
-
-    def check(self, sample: Sample | None = None) -> None:
-        check_choice("priors", self.priors, (None, "empirical"))
+    priors: str | None = parameter(None, choices=(None, "empirical"))
 
     def _less_priors(self, support: Array, outputs: Outputs, weights: Array | None) -> Array:
         """(1 - T) P(c) + T * support."""
-        self.check()
+        self.check_choices()  # a fixed rule is also used without a fit
         if self.priors is None:
             return support
         n = self._n_chosen(outputs, weights)
@@ -51,7 +48,7 @@ class Rule(Counting):
 
     def _over_priors(self, logs: Array, outputs: Outputs, weights: Array | None) -> Array:
         """P(c)^(1 - T) * exp(logs), up to a factor."""
-        self.check()
+        self.check_choices()
         if self.priors is not None:
             extra = np.maximum(
                 self._n_chosen(outputs, weights) - 1, 1e-300

@@ -3,8 +3,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_choice, parameters
+from ..core.parts import parameters
 from ..core.run import Run
 from ..core.sample import Sample
 from ..core.training import check_learner, train
@@ -34,13 +35,12 @@ class Stacking(Additive):
     """
 
     meta_learner: Any = None
-    meta_features: str = "proba"
+    meta_features: str = parameter("proba", choices=("proba", "label"))
     passthrough: bool = False
     defaults = {"meta_learner": layer_learner}
 
     def check(self, sample: Sample) -> None:
         check_learner(self.part("meta_learner"), "meta_learner")
-        check_choice("meta_features", self.meta_features, ("proba", "label"))
 
     def learn(self, held: HeldOut, run: Run) -> None:
         if self.passthrough:

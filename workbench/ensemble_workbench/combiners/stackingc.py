@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path
 
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_count, check_number, check_share, parameters
 from ..core.routing import weight_params
@@ -85,7 +86,7 @@ class Penalised(ByClass):
 
     alpha: float | None = None
     fit_intercept: bool = True
-    n_folds: int = 5
+    n_folds: int = parameter(5, range=FOLD_RANGE)
     alphas: ClassVar[Array]  # the strongest first
 
     @abstractmethod

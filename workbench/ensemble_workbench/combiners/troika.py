@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_choice, check_count, parameters
+from ..core.parts import check_count, parameters
 from ..core.roles import Pool, Stacker
 from ..core.run import Run
 from ..core.sample import Sample
@@ -47,8 +48,8 @@ class Troika(Stacker):
     specialist: Any = None
     meta_learner: Any = None
     super_learner: Any = None
-    n_folds: int = 5
-    base_binarization: str | None = None
+    n_folds: int = parameter(5, range=FOLD_RANGE)
+    base_binarization: str | None = parameter(None, choices=(None, "ovo"))
     defaults = dict.fromkeys(("specialist", "meta_learner", "super_learner"), layer_learner)
 
     def adapt(self, pool: Pool) -> Pool:
@@ -57,7 +58,6 @@ class Troika(Stacker):
     def check(self, sample: Sample) -> None:
         for name in self.defaults:
             check_learner(self.part(name), name)
-        check_choice("base_binarization", self.base_binarization, (None, "ovo"))
         check_count("n_folds", self.n_folds, 2)
         if (n_classes := len(sample.classes)) > MAX_CLASSES:
             raise TooLargeError(

@@ -5,8 +5,9 @@ from zlib import crc32
 import numpy as np
 from scipy.special import entr
 
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, Outputs
-from ..core.parts import check_choice, parameters
+from ..core.parts import parameters
 from ..core.roles import TIED, Combiner, best
 from ..core.run import Run
 from ..kernels.jit import Array
@@ -18,13 +19,13 @@ from .scores import HAIR, tied, within
 class TieBreaking(Combiner):
     """A rule that lets the user say what becomes of a tie."""
 
-    ties: str = "first"
+    ties: str = parameter("first", choices=("first", "random", "reject"))
 
     def _fit(self, held: HeldOut | None, run: Run) -> None:
         self.seed_ = run.seed
 
     def settled(self, totals: Array, outputs: Outputs) -> Array:
-        check_choice("ties", self.ties, ("first", "random", "reject"))
+        self.check_choices()  # a fixed rule is also used without a fit
         if self.ties == "random":
             top = best(totals)
             own = outputs.rows.matrix if outputs.rows and outputs.has_features else outputs.votes

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
+from ..core.domains import parameter
 from ..core.outputs import HeldOut, Outputs
 from ..core.parts import check_choice, parameters
 from ..core.roles import Combiner
@@ -20,6 +21,7 @@ from .scores import tied, within
 from .vote import TieBreaking
 
 LEAST_ERROR = 1e-6
+WEIGHTINGS = ("accuracy", "log-odds")
 
 
 @parameters
@@ -32,7 +34,7 @@ class WeightedVote(ByMember):
         with a number for each member, or a dict by name; or None for those of the selector or pool.
     """
 
-    weights: Any = "accuracy"
+    weights: Any = parameter("accuracy", suggestions=WEIGHTINGS)
     reads_proba = False
 
     @property
@@ -41,7 +43,7 @@ class WeightedVote(ByMember):
 
     def check(self, sample: Sample) -> None:
         if self.trained:
-            check_choice("weights", self.weights, ("accuracy", "log-odds"))
+            check_choice("weights", self.weights, WEIGHTINGS)
 
     def learn(self, held: HeldOut, run: Run) -> None:
         accuracy = held.accuracy.clip(LEAST_ERROR, 1 - LEAST_ERROR)

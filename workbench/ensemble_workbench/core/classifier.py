@@ -65,7 +65,7 @@ class Classifier(ClassifierMixin, Part, ABC):
     def fit_sample(self, sample: Sample) -> Self:
         # A fit that fails must not leave the last one half in use.
         self.__dict__.pop("schema_", None)
-        self.check_flags()
+        self.check_choices()
         if self.reads_matrix:
             sample.rows.schema.require_columns()
         sample = self._prepare(sample)

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
 from .cloning import with_cloneable_parameters
+from .domains import domains_of
 
 T = TypeVar("T")
 
@@ -31,11 +32,11 @@ class Part(BaseEstimator):
         value = getattr(self, name)
         return self.defaults[name]() if value is None else value
 
-    def check_flags(self) -> None:
-        """Text such as "no" would count as True."""
+    def check_choices(self) -> None:
+        """Refuse a parameter that is not among the choices that its field declares."""
         kind: Any = type(self)
-        for name in _flags(kind):
-            check_choice(name, getattr(self, name), (False, True))
+        for name, choices in _choices(kind):
+            check_choice(name, getattr(self, name), choices)
 
     def __copy__(self) -> Self:
         """The usual shallow copy, which by way of pickling's hooks costs as much as a stump."""
@@ -52,8 +53,11 @@ class Part(BaseEstimator):
 
 
 @cache
-def _flags(cls: type) -> list[str]:
-    return [one.name for one in fields(cls) if one.type is bool] if is_dataclass(cls) else []
+def _choices(cls: type) -> list[tuple[str, tuple[Any, ...]]]:
+    """Flags are among them, since text such as "no" would count as True."""
+    flags = [one.name for one in fields(cls) if one.type is bool] if is_dataclass(cls) else []
+    declared = [(name, one.choices) for name, one in domains_of(cls).items() if one.choices]
+    return [(name, (False, True)) for name in flags] + declared
 
 
 def signature(value: Any) -> Any:

@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..core.parts import check_choice, parameters
+from ..core.domains import parameter
+from ..core.parts import parameters
 from ..core.run import Run
 from ..core.sample import Sample
 from ..data.limits import TooLargeError
@@ -30,12 +31,11 @@ class Binarized(Wrapper):
         the class whose model is surest; its models learn False and True.
     """
 
-    scheme: str = "ovo"
+    scheme: str = parameter("ovo", choices=("ovo", "ova"))
     n_jobs: int | None = None
     defaults = {"learner": Logistic}
 
     def _fit(self, sample: Sample) -> None:
-        check_choice("scheme", self.scheme, ("ovo", "ova"))
         sample, run = sample.used(), Run.of(self.random_state, self.n_jobs)
         self.present_ = np.flatnonzero(sample.class_weights)
         labels = sample.classes[self.present_].tolist()

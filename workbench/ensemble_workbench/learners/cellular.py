@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.domains import parameter
 from ..core.parts import check_count, check_share, parameters
 from ..core.run import Run
 from ..core.sample import Sample
@@ -33,7 +34,7 @@ class CellularGP(FlatTree):
     grid_size: int = 8
     n_generations: int = 30
     max_depth: int = 6
-    mutation_rate: float = 0.1
+    mutation_rate: float = parameter(0.1, range=(0, 1, 0.05))
     random_state: Any = None
 
     def _fit(self, sample: Sample) -> None:

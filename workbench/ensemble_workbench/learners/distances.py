@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.parts import check_choice, parameters
+from ..core.domains import NEIGHBOUR_RANGE, parameter
+from ..core.parts import parameters
 from ..core.sample import Sample
 from ..data.scale import Scale
 from ..kernels.jit import Array
@@ -49,11 +50,10 @@ class DistanceNeighbours(NeighbourVote):
     distance : "euclidean", "manhattan", "canberra", "squared-chord" or "chi-squared".
     """
 
-    k: int = 1
-    distance: str = "manhattan"
+    k: int = parameter(1, range=NEIGHBOUR_RANGE)
+    distance: str = parameter("manhattan", choices=POWERS)
 
     def _space(self, sample: Sample) -> tuple[Any, Any]:
-        check_choice("distance", self.distance, POWERS)
         cube = UnitCube.learn(sample, self.distance)
         points = cube.apply(sample.rows.matrix)
         return cube, Separable(points, np.full(points.shape[1], POWERS[self.distance]))

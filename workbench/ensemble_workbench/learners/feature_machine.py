@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ..core.classifier import Classifier
+from ..core.domains import parameter
 from ..core.parts import check_count, check_number, parameters
 from ..core.run import Run, checkpoint
 from ..core.sample import Sample
@@ -45,7 +46,7 @@ class FeatureMachine(Classifier):
     n_rounds: int = 2
     width: float = 1.0
     penalty: float = 0.01
-    power: float = 1.0
+    power: float = parameter(1.0, range=(0.5, 8, 0.5))
     diagonal: bool = False
     standardise: bool = True
     random_state: Any = None

@@ -2,6 +2,7 @@ from abc import abstractmethod
 from typing import Any
 
 from ..core.classifier import Classifier
+from ..core.domains import NEIGHBOUR_RANGE, parameter
 from ..core.leave_out import other_rows
 from ..core.outputs import vote_totals
 from ..core.parts import check_count, parameters
@@ -15,7 +16,7 @@ from ..kernels.neighbours import build_index
 class NeighbourVote(Classifier):
     """The vote of the `k` nearest training rows, by row weight. A subclass supplies the space."""
 
-    k: int = 5
+    k: int = parameter(5, range=NEIGHBOUR_RANGE)
     weights_are_copies = False
 
     def _fit(self, sample: Sample) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 from ..core.classifier import Classifier
+from ..core.domains import parameter
 from ..core.parts import check_choice, check_count, check_number, parameters
 from ..core.run import Run
 from ..core.sample import Sample
@@ -40,8 +41,8 @@ class Network(Classifier):
     """
 
     hidden: int | tuple[int, ...] = 10
-    activation: str | tuple[str, ...] = "tanh"
-    output: str = "softmax"
+    activation: str | tuple[str, ...] = parameter("tanh", suggestions=HIDDEN)
+    output: str = parameter("softmax", choices=OUTPUT)
     n_steps: int | None = None
     learning_rate: float = 0.03
     penalty: float = 0.1
@@ -86,7 +87,6 @@ class Network(Classifier):
             raise ValueError(f"activation names {len(names)} layers, and hidden {n_hidden}.")
         for name in names:
             check_choice("activation", name, HIDDEN)
-        check_choice("output", self.output, OUTPUT)
         return [*(HIDDEN[str(name)] for name in names), OUTPUT[self.output]]
 
     def proba_of(self, rows: Rows) -> Array:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
+from ..core.domains import FOLD_RANGE, parameter
 from ..core.parts import check_count, check_share, parameters
 from ..core.run import Run
 from ..core.sample import Sample
@@ -58,7 +59,7 @@ class REPTree(PrunedTree):
     n_folds : one of this many parts is held out for pruning.
     """
 
-    n_folds: int = 3
+    n_folds: int = parameter(3, range=FOLD_RANGE)
 
     def _fit(self, sample: Sample) -> None:
         run, used = Run.of(self.random_state), sample.used()
@@ -91,7 +92,7 @@ class C45(PrunedTree):
     confidence : the level of the error estimate; a lower one prunes more.
     """
 
-    confidence: float = 0.25
+    confidence: float = parameter(0.25, range=(0.01, 0.5, 0.01))
 
     def _fit(self, sample: Sample) -> None:
         level = check_share("confidence", self.confidence, positive=True)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.clustering import k_means
+from ..core.domains import CLUSTER_RANGE, parameter
 from ..core.parts import check_count, parameters
 from ..core.run import Run
 from ..core.sample import Sample
@@ -81,7 +82,7 @@ class ClusterExperts(Territories):
     n_clusters : how many experts.
     """
 
-    n_clusters: int = 5
+    n_clusters: int = parameter(5, range=CLUSTER_RANGE)
     n_jobs: int | None = None
     defaults = {"learner": SVM}
 

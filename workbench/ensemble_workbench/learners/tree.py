@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.classifier import Classifier
+from ..core.domains import parameter
 from ..core.parts import check_choice, check_count, check_number, parameters
 from ..core.run import Run
 from ..core.sample import Sample
@@ -64,7 +65,7 @@ class Tree(FlatTree):
     max_depth: int | None = None
     max_features: int | float | str | None = None
     min_leaf: float = 0
-    criterion: str = "gini"
+    criterion: str = parameter("gini", choices=CRITERIA)
     random_state: Any = None
 
     def _fit(self, sample: Sample) -> None:
@@ -72,6 +73,7 @@ class Tree(FlatTree):
 
     def fit_bags(self, sample: Sample, bags: Sequence[Array], runs: Sequence[Run]) -> list["Tree"]:
         """A copy trained on each bag, all in one call to the kernel."""
+        self.check_choices()
         sample.rows.schema.require_columns()
         trees = [replace(self, random_state=run.seed) for run in runs]
         self._grow(trees, sample, np.array(bags, np.float64))
@@ -80,7 +82,6 @@ class Tree(FlatTree):
         return trees
 
     def _grow(self, trees: list["Tree"], sample: Sample, weights: Array) -> None:
-        check_choice("criterion", self.criterion, CRITERIA)
         least = check_number("min_leaf", self.min_leaf)
         grown = grow(
             sample.rows.ranked,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..core.domains import NEIGHBOUR_RANGE, parameter
 from ..core.parts import check_number, parameters
 from ..core.sample import Sample
 from ..data.limits import require_memory
@@ -82,7 +83,7 @@ class MinkovdmNeighbours(NeighbourVote):
     q : the power of a difference between two categories' class shares.
     """
 
-    k: int = 3
+    k: int = parameter(3, range=NEIGHBOUR_RANGE)
     p: float = 2
     q: float = 2
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from ..core.domains import MEMBER_RANGE, parameter
 from ..core.members import Members
 from ..core.parts import check_count, parameters
 from ..core.roles import Pool
@@ -25,7 +26,7 @@ BATCH_CELLS = 1 << 19
 class Repeating(Pool):
     """A pool of `n_members` that all come from one learner."""
 
-    n_members: int = 50
+    n_members: int = parameter(50, range=MEMBER_RANGE)
     made: ClassVar[str]  # the adjective in "50 bagged trees"
 
     def base(self) -> Any:

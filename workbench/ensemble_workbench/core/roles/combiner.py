@@ -70,7 +70,7 @@ class Combiner(Stage, ABC):
             raise TypeError("fit takes the members' predictions and then the true labels, y.")
         held = outputs if isinstance(outputs, HeldOut) else None
         self.__dict__.pop("member_names_", None)  # a fit that fails must not leave the last in use
-        self.check_flags()
+        self.check_choices()
         with one_blas_thread():
             self._fit(held, run or Run(0))
         if held is not None:

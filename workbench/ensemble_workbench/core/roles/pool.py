@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from ..domains import FOLD_RANGE, parameter
 from ..members import Members
 from ..outputs import HeldOut
 from ..parts import Part, parameters
@@ -30,7 +31,7 @@ class Pool(Part, ABC):
     cv : when held-out rows are needed, the last fold of this split is set aside.
     """
 
-    cv: Any = 3
+    cv: Any = parameter(3, range=FOLD_RANGE)
     out_of_fold: ClassVar[bool] = False  # True when the members are a fixed list of learners
     sees_all_rows: ClassVar[bool] = False  # every member trains on every row
     # How its paper combines the members: by a "hard" vote, by a "soft" one (their mean
@@ -79,7 +80,7 @@ class Pool(Part, ABC):
 
     def _once(self, what: str, work: Callable[[Sample, Run], T], sample: Sample, run: Run) -> T:
         """Methods that share a sample share this work too, if their pools and seeds are equal."""
-        self.check_flags()
+        self.check_choices()
         return sample.memo.get(lambda: (what, self.identity(), run.seed), lambda: work(sample, run))
 
     def _split_and_train(self, sample: Sample, run: Run) -> tuple[HeldOut, Members | None]:

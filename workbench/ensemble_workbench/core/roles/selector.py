@@ -30,7 +30,7 @@ class Selector(Stage, ABC):
             outputs = Outputs.of(outputs, y=y).held_out(y, X, sample_weight)
         if not isinstance(outputs, HeldOut):
             raise TypeError("fit takes the members' predictions and then the true labels, y.")
-        self.check_flags()
+        self.check_choices()
         # A record carries its labels, so the run may come second.
         self._fit(outputs, y if isinstance(y, Run) else run or Run(0))
         return self

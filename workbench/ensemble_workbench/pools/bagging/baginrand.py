@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import NEIGHBOUR_RANGE, parameter
 from ...core.parts import parameters
 from ...core.run import Run
 from ...core.sample import Sample
@@ -23,7 +24,7 @@ class BagInRand(Resampling):
     bootstrap : False gives every member all the rows, so only the distances differ.
     """
 
-    k: int = 3
+    k: int = parameter(3, range=NEIGHBOUR_RANGE)
     orders: tuple[float, ...] = (1, 2, 3)
     bootstrap: bool = True
 

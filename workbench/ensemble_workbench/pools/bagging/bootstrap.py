@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.parts import check_choice, check_number, check_share, parameters
+from ...core.domains import parameter
+from ...core.parts import check_number, check_share, parameters
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import Member, train
@@ -49,7 +50,7 @@ class Subsampling(Reweighting):
     rate : the share of the rows in a bag, which holds at least two.
     """
 
-    rate: float = 0.5
+    rate: float = parameter(0.5, range=(0.05, 1, 0.05))
     made = "subsampled"
 
     def draw(self, sample: Sample, generator: np.random.Generator) -> Array:
@@ -69,12 +70,11 @@ class Wagging(Reweighting):
     sd : the standard deviation of the Gaussian e.
     """
 
-    noise: str = "gaussian"
-    sd: float = 2.0
+    noise: str = parameter("gaussian", choices=("gaussian", "exponential"))
+    sd: float = parameter(2.0, range=(0, 5, 0.1))
     made = "wagged"
 
     def draw(self, sample: Sample, generator: np.random.Generator) -> Array:
-        check_choice("noise", self.noise, ("gaussian", "exponential"))
         if self.noise == "exponential":
             return generator.exponential(size=len(sample)).astype(np.float32)
         weights = np.zeros(len(sample))

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ...core.clustering import k_means
-from ...core.parts import check_choice, parameters
+from ...core.domains import parameter
+from ...core.parts import parameters
 from ...core.run import Run
 from ...core.sample import Sample
 from ...core.training import train
@@ -43,12 +44,11 @@ class KMeansPartition(WithLearner, Repeating):
     """
 
     n_members: int = 5
-    weighting: str = "distance"
+    weighting: str = parameter("distance", choices=("distance", "uniform"))
     defaults = {"learner": Network}
     made = "local"
 
     def _train(self, sample: Sample, run: Run) -> Partitioned:
-        check_choice("weighting", self.weighting, ("distance", "uniform"))
         sample.rows.schema.require_columns()
         learner, X = self.base(), sample.scale.apply(sample.rows.matrix)
         cluster, centres = k_means(X, self.size(), run, sample.weight, n_starts=3)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import rankdata
 
+from ...core.domains import MEMBER_RANGE, parameter
 from ...core.parts import check_count, parameters
 from ...core.roles import Pool
 from ...core.run import Run
@@ -44,7 +45,7 @@ class RankAggregation(Pool):
     """
 
     learners: Any = field(default=None, kw_only=False)
-    n_members: int = 25
+    n_members: int = parameter(25, range=MEMBER_RANGE)
     defaults = {
         "learners": lambda: [Tree(), NaiveBayes(), Neighbours(), Discriminant(), Logistic()]
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import FOLD_RANGE, parameter
 from ...core.members import Members
 from ...core.parts import check_count, parameters
 from ...core.roles import TIED, best
@@ -79,7 +80,7 @@ class SBCB(Screening):
     min_size : the fewest members that the second step leaves.
     """
 
-    n_folds: int = 4
+    n_folds: int = parameter(4, range=FOLD_RANGE)
     min_size: int = 3
     made = "screened"
 

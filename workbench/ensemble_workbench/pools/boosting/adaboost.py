@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.parts import check_choice, check_count, check_number, check_share, parameters
+from ...core.domains import parameter
+from ...core.parts import check_count, check_number, check_share, parameters
 from ...core.run import Run
 from ...core.sample import Sample
 from ...kernels.jit import Array
@@ -34,10 +35,9 @@ class AdaBoost(LearnerBoosting):
         1999) one under 1/2. With two classes they are the same.
     """
 
-    algorithm: str = "samme"
+    algorithm: str = parameter("samme", choices=("samme", "m1"))
 
     def is_m1(self) -> bool:
-        check_choice("algorithm", self.algorithm, ("samme", "m1"))
         return self.algorithm == "m1"
 
 
@@ -64,8 +64,8 @@ class ArcX4(LearnerBoosting):
     rate : the size of a draw, as a share of the rows.
     """
 
-    power: float = 4
-    rate: float = 1.0
+    power: float = parameter(4, range=(0.5, 8, 0.5))
+    rate: float = parameter(1.0, range=(0.05, 1, 0.05))
     resample: bool = True
     made = "arced"
 

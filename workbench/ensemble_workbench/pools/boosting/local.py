@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import NEIGHBOUR_RANGE, parameter
 from ...core.leave_out import other_rows
 from ...core.parts import check_count, check_number, parameters
 from ...core.run import Run
@@ -56,7 +57,7 @@ class LocalBoosting(LearnerBoosting):
     beta : how strongly a local error moves a weight.
     """
 
-    k: int = 7
+    k: int = parameter(7, range=NEIGHBOUR_RANGE)
     beta: float = 1.0
     resample: bool = True
     made = "locally boosted"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.domains import NEIGHBOUR_RANGE, parameter
 from ...core.parts import check_count, parameters
 from ...core.roles import best
 from ...core.run import Run
@@ -26,7 +27,7 @@ class NeighbourBoosting(Boosting):
     """
 
     n_members: int = 10
-    k: int = 3
+    k: int = parameter(3, range=NEIGHBOUR_RANGE)
 
     def base(self) -> Neighbours:
         return Neighbours(k=self.k)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import parameter
 from ...core.parts import check_count, parameters
 from ...core.run import Run, checkpoint
 from ...core.sample import Sample
@@ -53,7 +54,7 @@ class RAdaBoost(Boosting):
     r : how many earlier tests are reused, up to 8.
     """
 
-    r: int = 1
+    r: int = parameter(1, range=(0, 8, 1))
     made = "recombined"
 
     def base(self) -> Tree:

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ...core.classifier import Constant
+from ...core.domains import parameter
 from ...core.parts import check_count, check_number, check_share, parameters
 from ...core.roles import TIED
 from ...core.run import Run
@@ -94,7 +95,7 @@ class DiverseAdaBoostSVM(AdaBoostSVM):
     min_diversity : the share of training rows on which it must differ.
     """
 
-    min_diversity: float = 0.05
+    min_diversity: float = parameter(0.05, range=(0, 0.5, 0.01))
 
     def accepts(self, course: Narrowing, candidate: Round) -> bool:
         differs = candidate.votes != course.totals.argmax(axis=1)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...core.domains import parameter
 from ...core.parts import parameters
 from ...learners import Tree
 from ..resampling import Randomised, Repeating, Resampling
@@ -20,7 +21,7 @@ class Woods(Repeating):
     """
 
     n_members: int = 100
-    max_features: int | float | str | None = "sqrt"
+    max_features: int | float | str | None = parameter("sqrt", suggestions=(None, "sqrt", "log2"))
     max_depth: int | None = None
     min_leaf: float = 0
 

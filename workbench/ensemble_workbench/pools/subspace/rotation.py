@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import parameter
 from ...core.parts import check_count, check_share, parameters
 from ...core.run import Run
 from ...core.sample import Sample
@@ -28,7 +29,7 @@ class RotationForest(WithLearner, Randomised):
     """
 
     group_size: int = 3
-    rate: float = 0.75
+    rate: float = parameter(0.75, range=(0.05, 1, 0.05))
     defaults = {"learner": full_tree}
     made = "rotated"
     usual_voting = "soft"

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.domains import parameter
 from ...core.members import Members
-from ...core.parts import check_choice, check_count, check_share, parameters
+from ...core.parts import check_count, check_share, parameters
 from ...core.roles import best
 from ...core.run import Run
 from ...core.sample import Sample
@@ -78,13 +79,12 @@ class AttributeBagging(WithLearner, Repeating):
     n_members: int = 25
     n_candidates: int = 100
     sizes: tuple[float, ...] = (0.25, 0.33, 0.5, 0.75)
-    ranking: str = "cv"
+    ranking: str = parameter("cv", choices=("cv", "train"))
     defaults = {"learner": full_tree}
     made = "ranked subspace"
     sees_all_rows = True
 
     def _train(self, sample: Sample, run: Run) -> Shortlisted:
-        check_choice("ranking", self.ranking, ("cv", "train"))
         n_drawn = check_count("n_candidates", self.n_candidates, self.size())
         self._require_room(sample)
         learner, n = self.base(), len(sample.rows.schema.features)

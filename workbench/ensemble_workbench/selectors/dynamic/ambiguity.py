@@ -1,8 +1,9 @@
 import numpy as np
 
 from ...analysis import MEASURES
+from ...core.domains import parameter
 from ...core.outputs import HeldOut, Outputs, vote_totals
-from ...core.parts import check_choice, check_count, parameters
+from ...core.parts import check_count, parameters
 from ...core.roles import DynamicSelector, Pool, best
 from ...core.run import Run
 from ...core.sample import Sample
@@ -32,9 +33,9 @@ class AmbiguityGuided(DynamicSelector):
     generations : how many to breed.
     """
 
-    criterion: str = "ambiguity"
+    criterion: str = parameter("ambiguity", choices=("ambiguity", "margin"))
     n_candidates: int = 20
-    measure: str = "double-fault"
+    measure: str = parameter("double-fault", choices=MEASURES)
     min_size: int = 5
     population: int = 50
     generations: int = 50
@@ -43,8 +44,6 @@ class AmbiguityGuided(DynamicSelector):
         return RandomSubspace(n_members=100)
 
     def check(self, sample: Sample) -> None:
-        check_choice("criterion", self.criterion, ("ambiguity", "margin"))
-        check_choice("measure", self.measure, MEASURES)
         check_count("n_candidates", self.n_candidates)
 
     def _fit(self, held: HeldOut, run: Run) -> None:

@@ -1,7 +1,8 @@
 import numpy as np
 
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_number, check_share, parameters
+from ...core.parts import check_number, check_share, parameters
 from ...core.run import Run
 from ...kernels.jit import Array
 from .choosing import share_of, top
@@ -24,12 +25,11 @@ class DESMI(LocalSelector):
 
     accurate: float = 0.4
     alpha: float = 0.9
-    counts: str = "region"
+    counts: str = parameter("region", choices=("region", "all"))
 
     def check_settings(self) -> None:
         check_share("accurate", self.accurate)
         check_number("alpha", self.alpha)
-        check_choice("counts", self.counts, ("region", "all"))
 
     def learn(self, held: HeldOut, run: Run) -> None:
         self.class_sizes_ = held.sample.class_weights

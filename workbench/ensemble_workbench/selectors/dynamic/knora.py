@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.parts import check_choice, parameters
+from ...core.domains import parameter
+from ...core.parts import parameters
 from ...core.roles import best
 from ...kernels.jit import Array
 from .local import LocalSelector
@@ -55,10 +56,7 @@ class KnoraEW(KnoraE):
         member has the same weight, so the answers are those of `KnoraE`.
     """
 
-    weight_region: str = "full"
-
-    def check_settings(self) -> None:
-        check_choice("weight_region", self.weight_region, ("full", "reduced"))
+    weight_region: str = parameter("full", choices=("full", "reduced"))
 
     def select(self, competence: Array, near: Neighbourhood) -> Array:
         weight = near.closeness

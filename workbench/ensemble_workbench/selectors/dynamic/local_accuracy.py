@@ -4,8 +4,9 @@ from numbers import Real
 
 import numpy as np
 
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_number, parameters
+from ...core.parts import check_number, parameters
 from ...core.roles import TIED, best
 from ...core.run import Run
 from ...kernels.jit import Array
@@ -21,12 +22,11 @@ VARIANTS = ("precision", "recall")
 class OneBest(LocalSelector):
     """The most competent member answers, and `tie` and `margin` say who else may."""
 
-    tie: str = "first"
-    margin: float = 0.0
+    tie: str = parameter("first", choices=("first", "vote", "random"))
+    margin: float = parameter(0.0, range=(0, 1, 0.01))
     trusts_few = True
 
     def check_settings(self) -> None:
-        check_choice("tie", self.tie, ("first", "vote", "random"))
         check_number("margin", self.margin)
 
     def _fit(self, held: HeldOut, run: Run) -> None:
@@ -83,11 +83,7 @@ class LCA(OneBest):
         those that are in it.
     """
 
-    variant: str = "precision"
-
-    def check_settings(self) -> None:
-        super().check_settings()
-        check_choice("variant", self.variant, VARIANTS)
+    variant: str = parameter("precision", choices=VARIANTS)
 
     def learn(self, held: HeldOut, run: Run) -> None:
         self.votes_ = held.votes.copy()
@@ -153,11 +149,7 @@ class APosteriori(OneBest):
     variant : "precision" is that share. "recall" is the mean support on the rows of that class.
     """
 
-    variant: str = "precision"
-
-    def check_settings(self) -> None:
-        super().check_settings()
-        check_choice("variant", self.variant, VARIANTS)
+    variant: str = parameter("precision", choices=VARIANTS)
 
     def learn(self, held: HeldOut, run: Run) -> None:
         self.support_ = true_support(held) if self.variant == "recall" else held.proba.copy()
@@ -201,12 +193,11 @@ class MCB(OneBest):
         none does, all count.
     """
 
-    tie: str = "pool"
+    tie: str = parameter("pool", choices=("pool", "first", "vote", "random"))
     margin: float = 0.1
-    similarity: float = 0.7
+    similarity: float = parameter(0.7, range=(0, 1, 0.05))
 
     def check_settings(self) -> None:
-        check_choice("tie", self.tie, ("pool", "first", "vote", "random"))
         check_number("margin", self.margin)
         if not isinstance(self.similarity, Real) or not self.similarity <= 1:
             raise ValueError(f"similarity must be a number up to 1, not {self.similarity!r}.")

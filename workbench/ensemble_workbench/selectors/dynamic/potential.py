@@ -10,8 +10,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, parameters
+from ...core.parts import parameters
 from ...core.run import Run
 from ...kernels.jit import Array
 from ...kernels.reference import winning_chance
@@ -142,11 +143,7 @@ class DESKL(Potential):
         minus 1 for a mistake.
     """
 
-    variant: str = "divergence"
-
-    def check_settings(self) -> None:
-        super().check_settings()
-        check_choice("variant", self.variant, ("divergence", "entropy"))
+    variant: str = parameter("divergence", choices=("divergence", "entropy"))
 
     def source(self, held: HeldOut) -> Array:
         entropy, most = entr(held.proba.clip(0, 1)).sum(axis=2), np.log(len(held.classes))

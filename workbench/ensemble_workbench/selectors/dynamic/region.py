@@ -4,8 +4,9 @@ from typing import Self, cast
 
 import numpy as np
 
+from ...core.domains import NEIGHBOUR_RANGE, parameter
 from ...core.outputs import HeldOut, Outputs
-from ...core.parts import Part, Same, check_choice, check_count, check_share, parameters
+from ...core.parts import Part, Same, check_count, check_share, parameters
 from ...data.memo import Memo
 from ...data.schema import Schema
 from ...kernels.jit import Array
@@ -34,9 +35,9 @@ class Region(Part):
     hardness_k : how many of the nearest neighbours judge that; None for the whole region.
     """
 
-    k: int | None = 7
-    metric: str = "euclidean"
-    space: str | None = None
+    k: int | None = parameter(7, range=NEIGHBOUR_RANGE)
+    metric: str = parameter("euclidean", choices=("euclidean", "manhattan", "mahalanobis"))
+    space: str | None = parameter(None, choices=(None, "features", "profiles"))
     standardise: bool = True
     balanced: bool = False
     frienemy: bool = False
@@ -49,9 +50,7 @@ class Region(Part):
         for name in ("k", "hardness_k"):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))
-        check_choice("metric", self.metric, ("euclidean", "manhattan", "mahalanobis"))
-        check_choice("space", self.space, (None, "features", "profiles"))
-        self.check_flags()
+        self.check_choices()
         if self.hardness is not None:
             check_share("hardness", self.hardness)
 

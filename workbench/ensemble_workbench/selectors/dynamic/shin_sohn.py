@@ -2,6 +2,7 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 from ...analysis import disagreement, tree_distance
+from ...core.domains import CLUSTER_RANGE, parameter
 from ...core.members import Members
 from ...core.outputs import HeldOut
 from ...core.parts import check_count, parameters
@@ -29,7 +30,7 @@ class ShinSohn(LocalSelector):
     n_clusters : how many clusters average linkage leaves.
     """
 
-    n_clusters: int = 5
+    n_clusters: int = parameter(5, range=CLUSTER_RANGE)
 
     def usual_pool(self) -> Pool:
         return Bagging(Tree(max_depth=5))

@@ -7,8 +7,9 @@ from sklearn import metrics
 from sklearn.base import clone
 
 from ...core.clustering import k_means
+from ...core.domains import CLUSTER_RANGE, parameter
 from ...core.outputs import HeldOut, Outputs
-from ...core.parts import Part, check_choice, check_count, check_share, parameters
+from ...core.parts import Part, check_count, check_share, parameters
 from ...core.roles import DynamicSelector, Pool
 from ...core.routing import weight_params
 from ...core.run import Run
@@ -29,7 +30,7 @@ class Teams(Part):
 
     accurate: float = 0.5
     diverse: float = 0.3
-    measure: str = "double-fault"
+    measure: str = parameter("double-fault", choices=MEASURES)
     more_diverse: bool = True
 
     def check_settings(self) -> None:
@@ -38,7 +39,6 @@ class Teams(Part):
                 "The diverse members are taken from the accurate ones, so diverse="
                 f"{self.diverse} cannot exceed accurate={self.accurate}."
             )
-        check_choice("measure", self.measure, MEASURES)
 
     def teams(self, accuracy: Array, hits: Array, weight: Array) -> Array:
         """Sets by members, from `hits` of sets by rows by members."""
@@ -94,7 +94,7 @@ class DESClustering(Teams, DynamicSelector):
     standardise : whether features are standardised by the held-out rows.
     """
 
-    n_clusters: int = 5
+    n_clusters: int = parameter(5, range=CLUSTER_RANGE)
     clusterer: Any = None
     performance: Any = None
     standardise: bool = True

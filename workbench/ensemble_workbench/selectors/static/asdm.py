@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...combiners.scores import HAIR
+from ...core.domains import parameter
 from ...core.outputs import Outputs
 from ...core.parts import check_count, check_share, parameters
 from ...core.roles import TIED, Combiner, best
@@ -54,7 +55,7 @@ class ASDM(WithLearner):
     """
 
     n_features: int | float | str | None = None
-    min_diversity: float = 0.05
+    min_diversity: float = parameter(0.05, range=(0, 0.5, 0.01))
     max_size: int = 15
     max_trials: int = 200
     defaults = {"learner": NaiveBayes}

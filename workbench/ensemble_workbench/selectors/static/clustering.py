@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 from ...combiners import WeightedAverage
 from ...combiners.weighted import LEAST_ERROR
 from ...core.clustering import k_means
+from ...core.domains import CLUSTER_RANGE, parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_count, check_number, parameters
+from ...core.parts import check_count, check_number, parameters
 from ...core.roles import TIED, Combiner, Pool, StaticSelector
 from ...core.roles.combiner import normalised
 from ...core.run import Run, checkpoint
@@ -27,8 +28,8 @@ SETTLED, MOST_ROUNDS = 1e-5, 1000
 class Clustering(StaticSelector):
     """A subclass groups the members' output vectors, and picks among them."""
 
-    n_clusters: int = 11
-    accuracy: str = "soft"
+    n_clusters: int = parameter(11, range=CLUSTER_RANGE)
+    accuracy: str = parameter("soft", choices=("soft", "hard"))
     on_training_rows = True
 
     @abstractmethod
@@ -41,7 +42,6 @@ class Clustering(StaticSelector):
         return WeightedAverage()
 
     def select(self, held: HeldOut, run: Run) -> Array:
-        check_choice("accuracy", self.accuracy, ("soft", "hard"))
         n_clusters = check_count("n_clusters", self.n_clusters)
         inner, support = products(held, from_truth=False)
         # What the true class lacks, the others have in excess: the absolute errors are twice that.
@@ -75,10 +75,9 @@ class ClusterSelect(Clustering):
     """
 
     min_cluster_size: int = 2
-    picker: str = "accurate"
+    picker: str = parameter("accurate", choices=("accurate", "center", "random"))
 
     def pick(self, points: Array, n_clusters: int, run: Run) -> Array:
-        check_choice("picker", self.picker, ("accurate", "center", "random"))
         least = check_count("min_cluster_size", self.min_cluster_size)
         groups = self.clusters_ = k_means(points, n_clusters, run, n_starts=N_STARTS)[0]
         sizes = np.bincount(groups)

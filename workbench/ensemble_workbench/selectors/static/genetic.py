@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.criteria import criterion_of
+from ...analysis.criteria import CRITERIA, criterion_of
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
 from ...core.parts import check_count, parameters
 from ...core.roles import TIED
@@ -32,7 +33,7 @@ class GASelection(Search):
     generations : how many to breed.
     """
 
-    criterion: Any = "vote-error"
+    criterion: Any = parameter("vote-error", suggestions=CRITERIA)
     max_size: int | None = None
     population: int = 50
     generations: int = 50

@@ -5,8 +5,9 @@ import numpy as np
 from ...analysis.criteria import criterion_of
 from ...analysis.failures import gdb
 from ...analysis.pairwise import compound_diversity
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, parameters
+from ...core.parts import parameters
 from ...core.run import Run, checkpoint
 from ...kernels.jit import Array
 from ...search.criterion import marked
@@ -28,10 +29,9 @@ class GiacintoRoli(Search):
         their "gdb" (Roli & Giacinto 2002).
     """
 
-    between: str = "compound-diversity"
+    between: str = parameter("compound-diversity", choices=("compound-diversity", "gdb"))
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        check_choice("between", self.between, ("compound-diversity", "gdb"))
         record, n = record_of(held), len(held.names)
         apart = compound_diversity(record, matrix=True).to_numpy()
         self.linkage_ = agglomerate(apart, self.between == "gdb")

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import Tags
 
+from ...core.domains import parameter
 from ...core.members import BLOCK_CELLS
-from ...core.parts import check_choice, check_count, parameters
+from ...core.parts import check_count, parameters
 from ...core.pooled import Pooled
 from ...core.roles import Pool
 from ...core.run import Run
@@ -47,7 +48,7 @@ class HSM(Pooled):
     (100, 4)
     """
 
-    average: str = "macro"
+    average: str = parameter("macro", choices=("macro", "micro"))
     max_size: int | None = None
     reads_matrix = False
     defaults = {"pool": Bagging}
@@ -75,7 +76,6 @@ class HSM(Pooled):
         return sample  # the pool prepares each label's own
 
     def _fit_pooled(self, pool: Pool, sample: Sample, run: Run) -> None:
-        check_choice("average", self.average, ("macro", "micro"))
         most = pool.size() if self.max_size is None else check_count("max_size", self.max_size)
         kind = Together if has_multilabel_members(pool) else LabelByLabel
         members, labels = kind.fit(pool, sample, run)

@@ -9,8 +9,9 @@ import numpy as np
 from ...analysis.dependence import STRUCTURES, best_structure
 from ...analysis.information import Entropies
 from ...combiners import CIAB
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_count, check_number, parameters
+from ...core.parts import check_count, check_number, parameters
 from ...core.roles import TIED, Combiner
 from ...core.run import Run
 from ...search.blind import require_few
@@ -41,17 +42,15 @@ class KangSelection(Search):
         distribution, under which a duplicate gains nothing.
     """
 
-    search: str = "greedy"
+    search: str = parameter("greedy", choices=("greedy", "exhaustive", "prefix"))
     tol: float = 0.01
     order: int | None = None
-    structure: str = "information"
+    structure: str = parameter("information", choices=STRUCTURES)
 
     def usual_combiner(self) -> Combiner:
         return CIAB()
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        check_choice("search", self.search, ("greedy", "exhaustive", "prefix"))
-        check_choice("structure", self.structure, STRUCTURES)
         tol, n = check_number("tol", self.tol), len(held.names)
         if self.search == "exhaustive":
             require_few(n)
@@ -104,11 +103,10 @@ class KangFixedSize(Search):
     """
 
     n: int = 3
-    criterion: str = "entropy"
+    criterion: str = parameter("entropy", choices=("entropy", "closeness"))
     order: int | None = None
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        check_choice("criterion", self.criterion, ("entropy", "closeness"))
         n, entropies = len(held.names), Entropies(record_of(held))
         size = min(check_count("n", self.n), n)
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ...analysis.criteria import criterion_of
+from ...analysis.criteria import CRITERIA, criterion_of
+from ...core.domains import parameter
 from ...core.outputs import HeldOut
-from ...core.parts import check_choice, check_count, parameters
+from ...core.parts import check_count, parameters
 from ...core.roles import Pool
 from ...core.run import Run
 from ...pools import Bagging
@@ -24,11 +25,10 @@ class ForwardSearch(Search):
     step : 2 adds pairs, which keeps the size odd; 1 adds single members (Abdelazeem 2008).
     """
 
-    criterion: Any = "vote-error"
-    step: int = 2
+    criterion: Any = parameter("vote-error", suggestions=CRITERIA)
+    step: int = parameter(2, choices=(1, 2))
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        check_choice("step", self.step, (1, 2))
         criterion = criterion_of(self.criterion, record_of(held))
         return forward(criterion, best_alone(held), paired=bool(self.step == 2))
 
@@ -43,11 +43,10 @@ class BackwardSearch(Search):
     step : 2 removes pairs, after one member if the pool is even; 1 removes single members.
     """
 
-    criterion: Any = "vote-error"
-    step: int = 2
+    criterion: Any = parameter("vote-error", suggestions=CRITERIA)
+    step: int = parameter(2, choices=(1, 2))
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        check_choice("step", self.step, (1, 2))
         return backward(criterion_of(self.criterion, record_of(held)), bool(self.step == 2))
 
 
@@ -61,7 +60,7 @@ class RandomSearch(Search):
     n_iter : how many subsets to draw.
     """
 
-    criterion: Any = "vote-error"
+    criterion: Any = parameter("vote-error", suggestions=CRITERIA)
     n_iter: int = 1000
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
@@ -78,7 +77,7 @@ class ExhaustiveSearch(Search):
     criterion : one of `analysis.CRITERIA`, or a function of a subset's outputs and the labels.
     """
 
-    criterion: Any = "vote-error"
+    criterion: Any = parameter("vote-error", suggestions=CRITERIA)
 
     def usual_pool(self) -> Pool:
         return Bagging(n_members=MOST_EXHAUSTED)

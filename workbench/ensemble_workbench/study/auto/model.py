@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ...core.classifier import Classifier
+from ...core.domains import FOLD_RANGE, parameter
 from ...core.members import Members
 from ...core.parts import check_count, check_number, parameters
 from ...core.roles import Combiner
@@ -47,7 +48,7 @@ class Auto(Classifier):
 
     time_budget: float = 120.0
     max_candidates: int | None = None
-    cv: Any = 5
+    cv: Any = parameter(5, range=FOLD_RANGE)
     n_jobs: int | None = None
     random_state: Any = None
     weights_are_copies = False
