@@ -47,9 +47,7 @@ def sample():
 @cache
 def fitted_combiner(name, members):
     held = POOL.held_out(sample(), Run.of(0))
-    pool, combiner = POOL.fit_held_out(sample(), Run.of(0))[0], clone(COMBINERS[name])
-    combiner.meet(pool.select(np.array(members)))
-    return combiner.fit(held.select(np.array(members)))
+    return clone(COMBINERS[name]).fit(held.select(np.array(members)))
 
 
 def test_no_part_is_left_out():

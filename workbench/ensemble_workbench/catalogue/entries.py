@@ -41,7 +41,6 @@ class Entry:
     label: str = ""  # a shorter name, for menus and charts
     notes: str = ""  # where ours departs from the paper, or had to choose a reading
     limit: str = ""
-    combiner: str = ""  # replaces the majority vote over a pool or a selector
     settings: dict[str, Any] = field(default_factory=dict)
     quick: dict[str, Any] = field(default_factory=dict)  # settings for a first look, and for tests
     max_rows: int | None = None  # for a method that is quadratic by nature: it refuses more
