@@ -19,15 +19,10 @@ CLASSIFIERS = ew.catalog().query("kind == 'classifier'").index.tolist()
 TAKE_A_POOL = ew.catalog().query("takes_pool and kind == 'classifier'").index.tolist()
 
 
-# The test tables have two or three telling columns, and classes that lie apart. Half of the
-# columns cannot tell three classes apart, and nor can a vote of members that each met one class.
-# P-AdaBoost's later members all chase the same hard rows, and on many rows outvote the first.
-HANDICAPPED = {"p-adaboost", "random-subspace", "attribute-bagging", "kmeans-partition"}
-
-
-def floor(id, usual):
-    """The accuracy that a method must reach on three classes."""
-    return 0.55 if id in HANDICAPPED else usual
+def assert_accurate(accuracy, usual):
+    """On three classes. Call it last, so that an exemption from `usual` hides no other check."""
+    assert accuracy > 0.55, f"an accuracy of {accuracy:.3f} is near chance"
+    assert accuracy > usual, f"an accuracy of {accuracy:.3f} is short of the usual {usual}"
 
 
 def small(id, **params):

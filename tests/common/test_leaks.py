@@ -16,6 +16,7 @@ N = 120
 X = np.column_stack([np.arange(N), np.random.default_rng(0).normal(size=N)])
 y = (np.arange(N) % 3 == 0).astype(int)
 GROUPS = np.arange(N) % 20
+LEAK = "a member was asked about rows that it may not score"
 POOLS = {
     "fixed": lambda **p: ew.pools.Mixed([Spy()], **p),
     "random": lambda **p: ew.pools.Bagging(Spy(), n_members=2, **p),
@@ -47,27 +48,27 @@ class TestSplits:
     @pytest.mark.parametrize("copies", [1, 2])
     def test_no_member_is_asked_about_its_own_rows(self, id, pool, copies):
         ew.compare(np.tile(X, (copies, 1)), np.tile(y, copies), [id], pool=POOLS[pool](), cv=3)
-        assert not any(set(trained) & set(rows) for trained, rows in asked())
+        assert not any(set(trained) & set(rows) for trained, rows in asked()), LEAK
 
     def test_groups_reach_every_split(self, id, pool, inner_splits):
         ew.compare(X, y, [id], pool=POOLS[pool](), cv=3, groups=GROUPS)
-        assert not any(set(GROUPS[trained]) & set(GROUPS[rows]) for trained, rows in asked())
         assert all(grouped for grouped, _ in inner_splits)
+        assert not any(set(GROUPS[trained]) & set(GROUPS[rows]) for trained, rows in asked()), LEAK
 
     def test_time_order_reaches_every_split(self, id, pool, inner_splits):
         ew.compare(X, y, [id], pool=POOLS[pool](), cv=TimeSeriesSplit(2, gap=2))
-        assert all(trained.max() + 2 < rows.min() for trained, rows in asked())
         assert all(gap == 2 for _, gap in inner_splits)
+        assert all(trained.max() + 2 < rows.min() for trained, rows in asked()), LEAK
 
     def test_fit_takes_groups_and_a_time_ordered_split_together(self, id, pool, inner_splits):
         groups = np.arange(N) // 4
         model = small(id, pool=POOLS[pool](cv=TimeSeriesSplit(3))).fit(X, y, groups=groups)
         assert len(model.classes_) == 2
+        assert all(split == (True, 0) for split in inner_splits)
         assert all(
             groups[call["trained"].astype(int)].max() < groups[call["asked"].astype(int)].min()
             for call in Spy.calls
-        )
-        assert all(split == (True, 0) for split in inner_splits)
+        ), LEAK
 
 
 def test_a_rejectors_folds_follow_the_time_order_of_the_search_that_it_wraps(inner_splits):
@@ -137,7 +138,7 @@ class TestWhatReachesAMember:
     def test_its_own_fit_parameters_cut_to_its_rows(self, id):
         around(id, Spy()).fit(X[:, [0, 0]], y, learner__note=10 * np.arange(N))
         for fit in Spy.fits:
-            np.testing.assert_array_equal(fit["note"], 10 * fit["ids"])
+            np.testing.assert_array_equal(fit["note"], 10 * fit["ids"], "not those of its rows")
 
 
 def test_a_fit_parameter_reaches_only_the_member_named():

@@ -21,7 +21,16 @@ from xgboost import XGBClassifier
 
 import ensemble_workbench as ew
 from ensemble_workbench.pools import Prefit
-from tests.helpers import TAKE_A_LEARNER, TAKE_A_POOL, Spy, around, blobs, floor, messy, small
+from tests.helpers import (
+    TAKE_A_LEARNER,
+    TAKE_A_POOL,
+    Spy,
+    around,
+    assert_accurate,
+    blobs,
+    messy,
+    small,
+)
 
 WORDS = np.array(["ant", "bee", "cow"])
 OTHERS = {
@@ -39,7 +48,7 @@ class TestUnfitted:
     def test_works_on_a_mixed_table_with_text_labels_and_a_rare_class(self, id, name):
         X, y = messy()
         y[0] = "rare"
-        assert around(id, OTHERS[name]).fit(X, y).score(*messy(seed=1)) > floor(id, 0.85)
+        assert_accurate(around(id, OTHERS[name]).fit(X, y).score(*messy(seed=1)), 0.85)
 
     def test_picks_its_columns_by_name(self, id):
         X, y = messy()
@@ -53,7 +62,9 @@ class TestUnfitted:
         X, y = messy()
         Spy.reset()
         around(id, Spy()).fit(X, y)
+        assert all(set(fit["y"]) <= set(y) for fit in Spy.fits)
         for fit in Spy.fits:
+            assert list(getattr(fit["X"], "columns", ())) == list(X), "a member got another table"
             pd.testing.assert_frame_equal(fit["X"], X.loc[fit["X"].index])
             np.testing.assert_array_equal(fit["y"], y[fit["X"].index])
 

@@ -14,7 +14,7 @@ from ensemble_workbench.core.sample import Sample
 from ensemble_workbench.core.threads import one_blas_thread
 from ensemble_workbench.data.limits import TooLargeError
 from ensemble_workbench.data.memo import Memo
-from tests.helpers import CLASSIFIERS, blobs, floor, messy, outside_the_schema, small
+from tests.helpers import CLASSIFIERS, assert_accurate, blobs, messy, outside_the_schema, small
 
 
 @pytest.fixture(params=CLASSIFIERS)
@@ -28,8 +28,9 @@ def test_text_categories_booleans_dates_and_gaps(id):
     model = small(id).fit(X, y)
     new, truth = messy(seed=1)
     new.loc[0, "colour"] = "never seen"
-    assert model.score(new, truth) > floor(id, 0.85)
+    accuracy = model.score(new, truth)
     pd.testing.assert_frame_equal(X, before)
+    assert_accurate(accuracy, 0.85)
 
 
 def test_arrays_lists_and_frames_give_one_model(id):
@@ -74,7 +75,7 @@ def test_boolean_and_categorical_labels(id):
     X, y = blobs()
     assert small(id).fit(X, y == 1).predict(X).dtype == bool
     labels = pd.Series(pd.Categorical(np.array(list("zab"))[y], list("zqab")))
-    assert small(id).fit(X, labels).score(X, labels) > floor(id, 0.9)
+    assert_accurate(small(id).fit(X, labels).score(X, labels), 0.9)
 
 
 @pytest.mark.parametrize("n_rare", [1, 2])
@@ -82,12 +83,15 @@ def test_rare_classes_crash_nothing_and_shift_no_column(id, n_rare):
     X, y = blobs(90)
     labels = np.array(["b", "d", "f"])[y]
     labels[:n_rare], labels[10 : 10 + n_rare] = "a", "e"
-    new, truth = blobs(seed=1)
+    (new, truth), scores = blobs(seed=1), []
     for seed in range(3):
         model = small(id, random_state=seed).fit(X, labels)
         assert model.classes_.tolist() == list("abdef")
-        assert model.score(new, np.array(["b", "d", "f"])[truth]) > floor(id, 0.8)
-    assert ew.compare(X, labels, {id: small(id)}, cv=3).leaderboard.accuracy[id] > floor(id, 0.75)
+        scores.append(model.score(new, np.array(["b", "d", "f"])[truth]))
+    compared = ew.compare(X, labels, {id: small(id)}, cv=3).leaderboard.accuracy[id]
+    assert_accurate(min(*scores, compared), 0.55)
+    assert_accurate(min(scores), 0.8)
+    assert_accurate(compared, 0.75)
 
 
 def test_random_labels_score_at_chance(id):
@@ -104,10 +108,7 @@ def test_a_columns_unit_changes_nothing(id, on_grid):
     if on_grid:
         X, new = X.round(), new.round()
     other = lambda X: X * [0.001, 1, 10_000] + [0, -40, 5]  # noqa: E731
-    # LIBSVM stops within 0.001 of its optimum, by a path that rounding can change. A tree over
-    # its outputs would turn that into a jump.
-    exact = [ew.learners.NaiveBayes(), ew.learners.Neighbours(), ew.learners.Logistic()]
-    model = small(id, pool=exact) if id in ("mdt", "smm5") else small(id)
+    model = small(id)
     expected = model.fit(X, y).predict_proba(new)
     np.testing.assert_allclose(
         model.fit(other(X), y).predict_proba(other(new)), expected, atol=5e-3
@@ -158,8 +159,9 @@ def test_weights_decide_between_contradicting_rows(id):
     lying = np.random.default_rng(0).random(450) < 0.5
     labels, (new, truth) = np.where(lying, (y + 1) % 3, y), blobs(seed=1)
     trusting = lambda liars: small(id).fit(X, labels, np.where(lying == liars, 1, 1e-3))  # noqa: E731
-    assert trusting(False).score(new, truth) > floor(id, 0.75)
-    assert trusting(True).score(new, truth) < 0.25
+    honest, misled = (trusting(liars).score(new, truth) for liars in (False, True))
+    assert misled < 0.25, f"an accuracy of {misled:.3f}, though the wrong labels weigh most"
+    assert_accurate(honest, 0.75)
 
 
 def test_rows_of_weight_zero_are_as_good_as_absent(id):
@@ -209,4 +211,4 @@ def test_defaults_work_at_100000_rows(id, large):
         return
     with one_blas_thread():
         model.fit_sample(large) if method.takes_pool else model.fit(large.rows.table, large.y)
-    assert model.score(*blobs(20_000, seed=1, spread=0.8)) > floor(id, 0.9)
+    assert_accurate(model.score(*blobs(20_000, seed=1, spread=0.8)), 0.9)

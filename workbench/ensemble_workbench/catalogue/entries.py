@@ -30,6 +30,24 @@ FAMILIES = {
 
 
 @dataclass(frozen=True)
+class Exemption:
+    """Common tests that a method must fail, and in just this way."""
+
+    tests: list[str]  # by the name of the function, or of scikit-learn's check
+    error: str  # a regular expression that the failure's message matches
+    reason: str
+    cases: dict[str, list[Any]] = field(default_factory=dict)  # only for these arguments
+
+
+WEIGHTS_ARE_NOT_REPEATS = Exemption(
+    tests=["check_sample_weight_equivalence_on_dense_data"],
+    error="is not equivalent",
+    reason="Weights are brought to a mean of 1, and bags, folds and neighbourhoods count rows, so "
+    "a weight of 2 is not the same as two rows.",
+)
+
+
+@dataclass(frozen=True)
 class Entry:
     id: str
     name: str
@@ -44,7 +62,14 @@ class Entry:
     settings: dict[str, Any] = field(default_factory=dict)
     quick: dict[str, Any] = field(default_factory=dict)  # settings for a first look, and for tests
     max_rows: int | None = None  # for a method that is quadratic by nature: it refuses more
-    exempt: dict[str, str] = field(default_factory=dict)  # common test -> why it cannot hold
+    exempt: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Exemption`
+    weight_equivalence: bool = False  # it needs no WEIGHTS_ARE_NOT_REPEATS, as most methods do
+
+    @property
+    def exemptions(self) -> list[Exemption]:
+        """Where two name one test, the first applies."""
+        own = [Exemption(**fields) for fields in self.exempt]
+        return own if self.weight_equivalence else [*own, WEIGHTS_ARE_NOT_REPEATS]
 
     @property
     def title(self) -> str:
