@@ -1,4 +1,5 @@
 import functools
+import importlib
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import ensemble_workbench as ew
-from ensemble_workbench.study import fingerprint, folds
+from ensemble_workbench.study import fingerprint, folds, versions
 from tests.helpers import blobs, messy
 
 X, y = blobs(spread=2)
@@ -85,12 +86,79 @@ def test_a_change_never_hits_an_old_entry(compare, computed, change):
     assert len(computed.seen) == 4
 
 
-def test_nor_does_another_version_of_any_package(compare, computed, monkeypatch):
-    assert f"numpy {np.__version__}" in fingerprint._environment()
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Make a distribution look installed, as a new process would find it."""
+    monkeypatch.syspath_prepend(site := tmp_path / "site")
+
+    def forget():
+        importlib.invalidate_caches()
+        for name in ("own_versions", "versions_of", "all_versions", "_providers"):
+            getattr(versions, name).cache_clear()
+
+    def install(name, version, requires=(), files=None):
+        (folder := site / f"{name}-0.dist-info").mkdir(parents=True, exist_ok=True)
+        lines = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {r}" for r in requires)]
+        files = {"METADATA": "\n".join(lines), "top_level.txt": name} | (files or {})
+        for file, text in files.items():
+            (folder / file).write_text(text)
+        forget()
+
+    yield install
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("name", "runs"), [("numpy", 2), ("llvmlite", 2), ("lightgbm", 1), ("unrelated", 1)]
+)
+def test_only_the_versions_in_use_count(compare, computed, install, name, runs):
     compare()
-    monkeypatch.setattr(fingerprint, "_environment", lambda: "numpy 9.9")
+    install(name, "99")
     compare()
-    assert len(computed.seen) == 4
+    assert len(computed.seen) == 2 * runs
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from lightgbm import LGBMClassifier\nf = ew.make('sum-rule', pool=[LGBMClassifier()])",
+        "from lightgbm import LGBMClassifier\nclass f(LGBMClassifier): pass",
+        "import lightgbm\ndef f(): return lightgbm",
+        "def f():\n    from lightgbm.basic import Booster",
+        "import importlib\ndef f(name): return importlib.import_module(name)",
+        "def f():\n    import uses_lightgbm",
+    ],
+)
+def test_a_library_counts_however_it_is_reached(code, install, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "uses_lightgbm.py").write_text("import lightgbm")
+    exec(code, notebook := {"__name__": "a_notebook", "ew": ew})
+    keys = []
+    for version in ("98", "99"):
+        install("lightgbm", version)
+        keys.append(fingerprint.fingerprint(notebook["f"]))
+    assert keys[0] != keys[1]
+
+
+def test_so_do_its_dependencies_and_a_reinstall_from_a_folder(install):
+    def uses_it():
+        import theirs  # noqa: F401
+
+    keys = []
+    for arguments in [
+        ("theirs", "1", ["needed>=1.*", "optional; extra == 'fast'"]),
+        ("needed", "1"),
+        ("optional", "1"),
+        ("needed", "1", [], {"direct_url.json": "{}", "RECORD": "needed.py,sha256=a,1"}),
+        ("needed", "1", [], {"RECORD": "needed.py,sha256=b,1"}),
+    ]:
+        install(*arguments)
+        keys.append(fingerprint.fingerprint(uses_it))
+    assert len(set(keys)) == 5
+
+
+def test_the_names_of_a_functions_arguments_count():
+    assert len({fingerprint.fingerprint(f) for f in (lambda a, b: a - b, lambda b, a: b - a)}) == 2
 
 
 def test_nor_does_an_edit_to_the_users_own_code(compare, computed):
@@ -110,8 +178,10 @@ def test_nor_does_an_edit_to_the_users_own_code(compare, computed):
     [
         "import mine.features\ndef f(X): return mine.features.pick(X)",
         "def f(X):\n    from mine.features import pick\n    return pick(X)",
+        "__package__ = 'mine'; __name__ = 'mine.own'\ndef f(X):\n    from .features import pick",
+        "import importlib\ndef f(X): return importlib.import_module('mine.features').pick(X)",
     ],
-    ids=["at the top", "inside the function"],
+    ids=["at the top", "inside the function", "relative", "by name"],
 )
 def test_nor_does_an_edit_to_a_module_that_it_imports(code, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)

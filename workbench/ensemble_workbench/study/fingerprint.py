@@ -1,45 +1,50 @@
-"""A hash of everything that could change a result: state, versions, and the user's own code."""
+"""A hash of everything that could change a result: state, versions, and the user's own code.
 
-import dis
+No library's hash serves. joblib's takes a class by name and a dict in any order, so it misses
+changes; cloudpickle's bytes, and so Dask's tokens, differ whenever a notebook defines a class anew.
+"""
+
 import pickle
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from hashlib import sha256
-from importlib.metadata import distributions
 from importlib.util import find_spec
+from modulefinder import ModuleFinder
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-PACKAGE = Path(__file__).parents[1]
+from .versions import PACKAGE, all_versions, is_versioned, own_versions, versions_of
+
+# All of a code object but its place in a file.
+CODE = (
+    "co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_exceptiontable",
+    "co_argcount", "co_posonlyargcount", "co_kwonlyargcount", "co_flags",
+)  # fmt: skip
 
 
 def fingerprint(value: Any) -> str:
-    digest = sha256(_environment().encode())
+    digest = sha256(own_versions().encode())
+    hasher = _Hasher(SimpleNamespace(write=digest.update))
     try:
-        _Hasher(SimpleNamespace(write=digest.update)).dump(value)
+        hasher.dump(value)
     except (pickle.PicklingError, TypeError, ValueError, RecursionError) as error:
         raise ValueError(
             f"There can be no cache, as a method or scorer cannot be hashed: {error}"
         ) from error
+    packages = {str(module).partition(".")[0] for module in hasher.modules}
+    versions = {version for package in packages for version in versions_of(package)}
+    versions.update(all_versions() if hasher.imports_by_name else ())
+    digest.update("\n".join(sorted(versions)).encode())
     return digest.hexdigest()
 
 
-@cache
-def _environment() -> str:
-    """Every installed version, and our own source, which a checkout can change."""
-    versions = sorted(f"{one.name} {one.version}" for one in distributions())
-    sources = [sha256(file.read_bytes()).hexdigest() for file in sorted(PACKAGE.rglob("*.py"))]
-    return "\n".join([sys.version, *versions, *sources])
-
-
 def _own_files(module: str) -> list[Path] | None:
-    """The source of a module's whole package; None if `_environment` already vouches for it."""
+    """The source of a module's whole package; None if a version stands for it."""
     top = module.partition(".")[0]
-    if top in sys.stdlib_module_names:
+    if top in sys.stdlib_module_names or top == PACKAGE.name:
         return None
     try:
         spec = None if top == "__main__" else find_spec(top)
@@ -50,8 +55,9 @@ def _own_files(module: str) -> list[Path] | None:
         if spec
         else []
     )
-    known = (PACKAGE, sysconfig.get_path("purelib"), sysconfig.get_path("platlib"))
-    if any(place.is_relative_to(folder) for place in places for folder in known):
+    known = sysconfig.get_path("purelib"), sysconfig.get_path("platlib")
+    installed = any(place.is_relative_to(folder) for place in places for folder in known)
+    if installed and is_versioned(top):
         return None
     return [
         file
@@ -67,17 +73,22 @@ class _Hasher(pickle.Pickler):
         super().__init__(file, protocol=5)
         self.fast = True  # equal values must hash alike, whether or not they are one object
         self._described: set[object] = set()
+        self.modules: set[str | None] = set()  # every module that the value refers to
+        self.imports_by_name = False  # then any library may be in use
 
     def persistent_id(self, obj: Any) -> Any:
+        self.modules.add(
+            getattr(obj, "__module__", None) if callable(obj) else type(obj).__module__
+        )
         if isinstance(obj, set | frozenset):
             return sorted(obj, key=repr)
         if isinstance(obj, CodeType):
-            return obj.co_code, obj.co_consts, obj.co_names
+            return [getattr(obj, name) for name in CODE]
         if isinstance(obj, ModuleType):
             return obj.__name__, self._sources(obj.__name__)
         if not isinstance(obj, type | FunctionType):
             wrapped = getattr(obj, "__dict__", {}).get("__wrapped__") if callable(obj) else None
-            return wrapped and [wrapped]
+            return wrapped and [type(obj), wrapped]
         name = f"{obj.__module__}.{obj.__qualname__}"
         if obj in self._described or (
             _own_files(obj.__module__) is None and "<locals>" not in name
@@ -98,8 +109,7 @@ class _Hasher(pickle.Pickler):
             for key in code.co_names
             if key in obj.__globals__
         }
-        imported = [self._sources(module) for module in _imports(obj.__code__)]
-        imported += [self._sources(obj.__module__)] * bool(imported)  # for relative imports
+        imported = self._imported(obj.__code__, obj.__module__)
         cells = [cell.cell_contents for cell in obj.__closure__ or ()]
         return name, obj.__code__, obj.__defaults__, obj.__kwdefaults__, used, imported, cells
 
@@ -108,12 +118,25 @@ class _Hasher(pickle.Pickler):
         if (top := module.partition(".")[0]) in self._described:
             return []
         self._described.add(top)
+        self.modules.add(top)
         found: list[Any] = []
         for file in _own_files(top) or ():
             found.append(source := file.read_bytes())
             with suppress(SyntaxError, ValueError):  # a compiled module, or a stray file
-                found += [self._sources(name) for name in _imports(compile(source, file, "exec"))]
+                found += self._imported(compile(source, file, "exec"), top)
         return found
+
+    def _imported(self, code: CodeType, home: str) -> list[Any]:
+        """The sources of what this code, from the module `home`, imports."""
+        names: list[Any] = []
+        for part in _within(code):
+            if {"import_module", "__import__"} & set(part.co_names):
+                self.imports_by_name = True
+                names += filter(_could_name_a_module, part.co_consts)
+            for kind, arguments in ModuleFinder().scan_opcodes(part):
+                if kind != "store":
+                    names.append(arguments[-1] if kind == "absolute_import" else home)
+        return [self._sources(name) for name in names]
 
 
 def _within(code: CodeType) -> Iterator[CodeType]:
@@ -123,9 +146,8 @@ def _within(code: CodeType) -> Iterator[CodeType]:
             yield from _within(constant)
 
 
-def _imports(code: CodeType) -> list[str]:
-    steps = (step for part in _within(code) for step in dis.get_instructions(part))
-    return [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+def _could_name_a_module(value: Any) -> bool:
+    return isinstance(value, str) and all(map(str.isidentifier, value.split(".")))
 
 
 def _unwrapped(value: Any) -> Any:
