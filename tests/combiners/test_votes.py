@@ -159,7 +159,7 @@ class TestOptimalWeights:
 def test_fitness_is_the_accuracy_of_the_vote_and_never_falls(make, seed):
     held = voters([0.8, 0.5, 0.6, 0.4], seed=seed, weight=uneven(600))
     for generations in (0, 15):
-        fitted = make(population=8, generations=generations).fit(held, Run(seed))
+        fitted = make(population=8, generations=generations).fit(held, run=Run(seed))
         assert fitted.fitness_ == pytest.approx(accuracy(fitted, held))
     assert len(fitted.trace_) == 16
     assert (np.diff(fitted.trace_.scores) >= 0).all()

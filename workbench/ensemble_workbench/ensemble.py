@@ -19,7 +19,6 @@ from .core.sample import Sample
 from .data.rows import Rows
 from .kernels.jit import Array
 from .pools import Bagging, Mixed, as_pool
-from .pools.local import LocallyWeighted
 from .search.trace import Trace
 
 VOTING = {"hard": MajorityVote, "soft": SumRule}
@@ -118,13 +117,13 @@ class Ensemble(Pooled):
             members, held = (pool.fit_held_out if unseen else pool.fit_seen)(sample, run)
             if selector is not None:
                 selector.meet(members)
-                selector.fit(held, run.branch("selector"))
+                selector.fit(held, run=run.branch("selector"))
             if isinstance(selector, StaticSelector):
                 members, held = members.select(selector.selected_), held.select(selector.selected_)
                 if selector.weights_ is not None or not selector.keeps_pool_weights:
                     members = replace(members, weights=selector.weights_)
         combiner.meet(members)
-        self.combiner_ = combiner.fit(held, run.branch("combiner"))
+        self.combiner_ = combiner.fit(held, run=run.branch("combiner"))
         needed = combiner.needed()
         self.members_: Members = members if needed is None else members.select(needed)
         self.selector_ = selector
@@ -177,17 +176,14 @@ class Ensemble(Pooled):
         return self.combiner_.predict_proba(outputs, self._weights(outputs))
 
     def _weights(self, outputs: Outputs) -> Array | None:
-        if isinstance(self.selector_, DynamicSelector):
-            return self.selector_.weigh(outputs)
+        """A trained combiner sets its own. A fixed rule gets the selector's, or else the pool's."""
         if self.combiner_.trained:
             return None
-        if getattr(self.selector_, "weights_", None) is not None:
-            return self.members_.weights
-        if not self.pool_weights:
-            return None
-        if isinstance(self.members_, LocallyWeighted) and outputs.rows is not None:
+        weights = None if self.selector_ is None else self.selector_.weigh(outputs)
+        if weights is None and self.pool_weights:
+            assert outputs.rows is not None  # the members have just been run on them
             return self.members_.weights_at(outputs.rows)
-        return self.members_.weights
+        return weights
 
     def _explain(self, rows: Rows) -> pd.DataFrame:
         outputs = self.members_.outputs(rows)

@@ -33,4 +33,4 @@ def vote_error(held, members):
 
 
 def kept(selector, held, seed=0):
-    return selector.fit(held, ew.core.run.Run(seed)).selected_.tolist()
+    return selector.fit(held, run=ew.core.run.Run(seed)).selected_.tolist()

@@ -80,6 +80,10 @@ class Members:
             **{name: array[keep] for name, array in arrays.items() if array is not None},
         )
 
+    def weights_at(self, rows: Rows) -> Array | None:
+        """The pool's weights for these rows: one for each member, or rows by members."""
+        return self.weights
+
     def outputs(self, rows: Rows) -> Outputs:
         return rows.memo.get(lambda: self, lambda: self._outputs(rows))
 

@@ -55,15 +55,13 @@ class Combiner(Stage, ABC):
         self,
         outputs: Any = None,
         y: Any = None,
-        run: Run | None = None,
         *,
+        run: Run | None = None,
         X: Any = None,
         sample_weight: Any = None,
         groups: Any = None,
     ) -> Self:
         """Learn from a `HeldOut` record, or from predictions and the true labels `y`."""
-        if isinstance(y, Run):  # a record carries its labels, so the run may come second
-            y, run = None, y
         if y is not None:
             outputs = Outputs.of(outputs, y=y).held_out(y, X, sample_weight, groups)
         elif not isinstance(outputs, Outputs | None):

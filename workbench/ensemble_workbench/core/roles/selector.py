@@ -20,20 +20,23 @@ class Selector(Stage, ABC):
         self,
         outputs: Any,
         y: Any = None,
-        run: Run | None = None,
         *,
+        run: Run | None = None,
         X: Any = None,
         sample_weight: Any = None,
     ) -> Self:
         """Choose by a `HeldOut` record, or by predictions made elsewhere and the true labels."""
-        if not isinstance(y, Run | None):
+        if y is not None:
             outputs = Outputs.of(outputs, y=y).held_out(y, X, sample_weight)
         if not isinstance(outputs, HeldOut):
             raise TypeError("fit takes the members' predictions and then the true labels, y.")
         self.check_choices()
-        # A record carries its labels, so the run may come second.
-        self._fit(outputs, y if isinstance(y, Run) else run or Run(0))
+        self._fit(outputs, run or Run(0))
         return self
+
+    @abstractmethod
+    def weigh(self, outputs: Outputs) -> Array | None:
+        """The members' weights, one each or rows by members. None leaves them to the pool."""
 
     def usual_combiner(self) -> Combiner | None:
         """The combiner that its paper prescribes, if not the majority vote."""
@@ -49,6 +52,9 @@ class StaticSelector(Selector):
 
     @abstractmethod
     def select(self, held: HeldOut, run: Run) -> Array: ...
+
+    def weigh(self, outputs: Outputs) -> Array | None:
+        return self.weights_
 
     def _fit(self, held: HeldOut, run: Run) -> None:
         self.weights_ = None

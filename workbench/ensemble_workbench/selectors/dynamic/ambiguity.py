@@ -53,7 +53,7 @@ class AmbiguityGuided(DynamicSelector):
             min_size=self.min_size,
             population=self.population,
             generations=self.generations,
-        ).fit(held, run)
+        ).fit(held, run=run)
         order = search.scores_[: self.n_candidates, 0].round(12).argsort(kind="stable")
         self.candidates_, self.errors_ = search.population_[order], search.scores_[order, 0]
         self.trace_ = search.trace_

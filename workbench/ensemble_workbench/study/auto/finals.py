@@ -25,20 +25,20 @@ Choice: TypeAlias = tuple[dict[str, float], Combiner]  # the members' shares, an
 
 
 def blend(held: HeldOut, run: Run, stacked: bool = False, **settings: int) -> Choice:
-    selector = CaruanaSelection(**settings).fit(held, run.branch("selector"))
+    selector = CaruanaSelection(**settings).fit(held, run=run.branch("selector"))
     kept = held.select(selector.selected_)
     shares = dict(zip(kept.names, np.asarray(selector.weights_).tolist(), strict=True))
     combiner = StackingC() if stacked else WeightedAverage(weights=shares)
-    return shares, combiner.fit(kept, run.branch("combiner"))
+    return shares, combiner.fit(kept, run=run.branch("combiner"))
 
 
 def log_pool(held: HeldOut, run: Run) -> Choice:
     """Its weights become settings, so that a rebuilt winner needs no record to learn them from."""
-    learnt = LogOpinionPool().fit(held, run)
+    learnt = LogOpinionPool().fit(held, run=run)
     kept, coef = learnt.own(held), learnt.in_use(learnt.coef_, 0)
     weights = dict(zip(kept.names, coef.tolist(), strict=True))
     shares = dict(zip(kept.names, normalised(coef).tolist(), strict=True))
-    return shares, LogOpinionPool(weights=weights).fit(kept, run)
+    return shares, LogOpinionPool(weights=weights).fit(kept, run=run)
 
 
 # The steadiest first. Which one member looks best is largely luck, so it does not lead.
