@@ -24,14 +24,15 @@ FLOOR = 1e-12
 class Counting(Combiner):
     """A rule that needs to know how many members it combines."""
 
+    skips_negative_ = True  # a fixed rule also works unfitted
+
     def _fit(self, held: HeldOut | None, run: Run) -> None:
         self.skips_negative_ = True
 
     def _n_chosen(self, outputs: Outputs, weights: Array | None) -> Array:
         lines = outputs.lines(weights)
-        # Models saved by 0.3 counted the members of negative weight, and must answer as they did.
-        skips = getattr(self, "skips_negative_", not hasattr(self, "member_names_"))
-        return np.count_nonzero(lines > 0 if skips else lines, axis=1, keepdims=True)
+        counted = lines > 0 if self.skips_negative_ else lines
+        return np.count_nonzero(counted, axis=1, keepdims=True)
 
 
 @parameters

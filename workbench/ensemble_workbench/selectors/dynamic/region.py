@@ -1,6 +1,6 @@
 """The region of competence: the held-out rows nearest to a query."""
 
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 
@@ -44,8 +44,6 @@ class Region(Part):
     hardness: float | None = None
     hardness_k: int | None = None
 
-    space_, schema_ = "features", cast(Schema | None, None)  # for a saved model that lacks them
-
     def check(self) -> None:
         for name in ("k", "hardness_k"):
             if getattr(self, name) is not None:
@@ -60,8 +58,8 @@ class Region(Part):
         self.space_ = self.space or usual_space
         self.y_, self.row_numbers_ = sample.y.astype(np.int32), sample.rows.index
         if self.space_ == "features":
-            self.schema_ = sample.rows.schema
-            self.schema_.require_columns()
+            self.schema_: Schema | None = sample.rows.schema
+            sample.rows.schema.require_columns()
             self.scale_ = sample.scale_for(self.standardise)
         else:
             self.halved_ = len(held.classes) == 2 and np.allclose(held.proba.sum(axis=2), 1)
