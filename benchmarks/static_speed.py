@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import ensemble_workbench as ew
 from ensemble_workbench.catalogue import entries
+from ensemble_workbench.selectors.traits import record_for
 from tests.selectors.static.peers import deslib_static
 
 from .timing import arrays, banner, processor_seconds, report
@@ -36,8 +37,8 @@ def large(ids: list[str]) -> None:
         print(f"{name}: growing takes {growing:.2f} s", flush=True)
 
         def select(selector, n_rows, pool=pool, X=X[N_ROWS:], y=y[N_ROWS:]):
-            selector.meet(pool.members_)
-            selector.fit(pool.outputs(X[:n_rows]), y[:n_rows])
+            held = pool.outputs(X[:n_rows]).held_out(y[:n_rows])
+            selector.fit(record_for(selector, held, pool.members_))
 
         for id, line in lines.items():
             selector = ew.make(id).selector

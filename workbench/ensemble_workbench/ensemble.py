@@ -20,6 +20,7 @@ from .data.rows import Rows
 from .kernels.jit import Array
 from .pools import Bagging, Mixed, as_pool
 from .search.trace import Trace
+from .selectors.traits import record_for
 
 VOTING = {"hard": MajorityVote, "soft": SumRule}
 
@@ -116,13 +117,12 @@ class Ensemble(Pooled):
                 require_proba_memory(n_rows, pool.size(), len(sample.classes))
             members, held = (pool.fit_held_out if unseen else pool.fit_seen)(sample, run)
             if selector is not None:
-                selector.meet(members)
-                selector.fit(held, run=run.branch("selector"))
+                selector.fit(record_for(selector, held, members), run=run.branch("selector"))
             if isinstance(selector, StaticSelector):
                 members, held = members.select(selector.selected_), held.select(selector.selected_)
                 if selector.weights_ is not None or not selector.keeps_pool_weights:
                     members = replace(members, weights=selector.weights_)
-        combiner.meet(members)
+            held = record_for(combiner, held, members)
         self.combiner_ = combiner.fit(held, run=run.branch("combiner"))
         needed = combiner.needed()
         self.members_: Members = members if needed is None else members.select(needed)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.domains import NEIGHBOUR_RANGE, parameter
-from ..core.members import Members
 from ..core.outputs import HeldOut, Outputs, vote_totals
 from ..core.parts import check_count, check_number, parameters
 from ..core.roles import Pool, Stacker
@@ -40,6 +39,7 @@ class EBoost(Stacker, Evidential):
     k: int = parameter(7, range=NEIGHBOUR_RANGE)
     gamma: float | None = None
     on_training_rows = True
+    reads_traits = ("weights", "row_weights")
 
     def usual_pool(self) -> Pool:
         return AdaBoost()
@@ -50,11 +50,9 @@ class EBoost(Stacker, Evidential):
             check_number("gamma", self.gamma)
         sample.rows.schema.require_columns()
 
-    def meet(self, members: Members) -> None:
-        self.says_, self._rounds = members.weights, getattr(members, "row_weights", None)
-
     def learn(self, held: HeldOut, run: Run) -> None:
-        sample, rounds = held.sample, self.__dict__.pop("_rounds", None)
+        sample, rounds = held.sample, held.traits.row_weights
+        self.says_ = held.traits.weights
         # Rows that were not boosted have only their own weights.
         weights = rounds.T if held.seen and rounds is not None else sample.weight[:, None]
         self.strength_ = (STRONGEST * weights / weights.max(axis=0)).astype(np.float32, order="C")

@@ -1,7 +1,7 @@
 """What members said on some rows: the record that every selector and combiner works on."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from ..kernels.jit import Array, read_only
 from ..kernels.tally import tally
 from .predictions import is_per_model, stacked
 from .sample import Sample
+from .traits import Traits
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -263,6 +264,7 @@ class HeldOut(Outputs):
 
     sample: Sample
     seen: bool = False  # the exception: these are all the rows that the pool was given
+    traits: Traits = field(default_factory=Traits)
 
     @classmethod
     def join(cls, parts: Sequence[Outputs], order: Array, sample: Sample) -> "HeldOut":
@@ -289,6 +291,10 @@ class HeldOut(Outputs):
         """The record of some of the rows."""
         part = HeldOut.join([self], rows, self.sample.take(rows))
         return replace(part, has_features=self.has_features)
+
+    def select(self, members: Array) -> Self:
+        """The record of some of the members. The traits were those of them all, and are dropped."""
+        return replace(super().select(members), traits=Traits())
 
     @cached_property
     def hits(self) -> Array:

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from ...kernels.jit import Array
-from ..members import Members
 from ..parts import Part
 from ..sample import Sample
 from .pool import Pool
@@ -17,6 +16,7 @@ class Stage(Part):
     # Its paper has it learn from the members' own training rows. If the other stage needs
     # held-out rows, or every member has seen every row, they get held-out rows all the same.
     on_training_rows: ClassVar[bool] = False
+    reads_traits: ClassVar[tuple[str, ...]] = ()  # the fields of `held.traits` that it needs
 
     def usual_pool(self) -> Pool | None:
         """The pool that it gets by default, if it has its own."""
@@ -24,9 +24,6 @@ class Stage(Part):
 
     def check(self, sample: Sample) -> None:
         """Refuse, before any member is trained, a job that it cannot do."""
-
-    def meet(self, members: Members) -> None:
-        """Before `fit`, take what the record does not tell, such as the shape of each tree."""
 
 
 def best(scores: Array) -> Array:

@@ -1,9 +1,8 @@
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from ...analysis import disagreement, tree_distance
+from ...analysis import disagreement
 from ...core.domains import CLUSTER_RANGE, parameter
-from ...core.members import Members
 from ...core.outputs import HeldOut
 from ...core.parts import check_count, parameters
 from ...core.roles import Pool, best
@@ -31,6 +30,7 @@ class ShinSohn(LocalSelector):
     """
 
     n_clusters: int = parameter(5, range=CLUSTER_RANGE)
+    reads_traits = ("tree_distances",)
 
     def usual_pool(self) -> Pool:
         return Bagging(Tree(max_depth=5))
@@ -38,14 +38,8 @@ class ShinSohn(LocalSelector):
     def check_settings(self) -> None:
         check_count("n_clusters", self.n_clusters)
 
-    def meet(self, members: Members) -> None:
-        try:
-            self._of_trees = tree_distance(members.fitted).to_numpy()
-        except TypeError:  # some are not trees
-            self.__dict__.pop("_of_trees", None)
-
     def learn(self, held: HeldOut, run: Run) -> None:
-        distances = self.__dict__.pop("_of_trees", None)
+        distances = held.traits.tree_distances
         if distances is None:
             distances = disagreement(held, on="labels", matrix=True).fillna(0).to_numpy().round(12)
         self.distances_ = np.array(distances)

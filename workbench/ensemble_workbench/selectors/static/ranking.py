@@ -8,10 +8,7 @@ import pandas as pd
 
 from ...analysis.criteria import criterion_of
 from ...analysis.record import ratio
-from ...combiners.reject import Rejector
 from ...combiners.rules import SumRule
-from ...core.guest import Guest
-from ...core.members import Members
 from ...core.outputs import HeldOut
 from ...core.parts import check_choice, check_count, check_number, parameters
 from ...core.roles import TIED, Combiner, Pool, StaticSelector
@@ -20,7 +17,6 @@ from ...core.scoring import Answers
 from ...kernels.jit import Array
 from ...learners import Logistic, NaiveBayes, Neighbours, Tree
 from ...pools import Mixed
-from ...pools.naming import name_of
 from ...search.order import lowest, ranked
 from ...search.trace import Trace
 from .base import Search, best_of_each, rated, record_of
@@ -75,14 +71,11 @@ class NBest(Search):
     n: int | float | str = 5
     by: Any = "accuracy"
     threshold: float = 0.0
-
-    def meet(self, members: Members) -> None:
-        super().meet(members)
-        self._met = [one.threshold_ if isinstance(one, Rejector) else 0 for one in members]
+    reads_traits = ("reject_thresholds",)
 
     def explore(self, held: HeldOut, run: Run) -> Trace:
-        own, reliable = self.__dict__.pop("_met", 0), self.by == "reliability"
-        self.scores_ = self._reliability(held, own) if reliable else member_scores(held, self.by)
+        reliable = self.by == "reliability"
+        self.scores_ = self._reliability(held) if reliable else member_scores(held, self.by)
         size = len(held.names)
         prefixes = ranked(-self.scores_).argsort() <= np.arange(size)[:, None]
         errors = criterion_of("vote-error", record_of(held)).scores(prefixes)
@@ -95,8 +88,10 @@ class NBest(Search):
             n = min(check_count("n", self.n), size)
         return Trace.of("step", "vote-error", errors, prefixes, chosen=n - 1)
 
-    def _reliability(self, held: HeldOut, own_thresholds: Any) -> Array:
-        least = np.maximum(check_number("threshold", self.threshold), own_thresholds) - TIED
+    def _reliability(self, held: HeldOut) -> Array:
+        own = held.traits.reject_thresholds
+        threshold = check_number("threshold", self.threshold)
+        least = np.maximum(threshold, 0 if own is None else own) - TIED
         decided = np.concatenate([proba.max(axis=2) >= least for _, proba in proba_blocks(held)])
         weight = held.sample.weight
         return np.nan_to_num(ratio(weight @ (decided & held.hits), weight @ decided))
@@ -116,6 +111,7 @@ class BestPerType(StaticSelector):
     """
 
     types: Any = None
+    reads_traits = ("types",)
 
     def usual_pool(self) -> Pool:
         learners: dict[str, Any] = {
@@ -125,15 +121,8 @@ class BestPerType(StaticSelector):
         learners |= {f"{k} neighbours": Neighbours(k=k) for k in (3, 15)}
         return Mixed(learners | {"naive Bayes": NaiveBayes()}, cv=3)
 
-    def meet(self, members: Members) -> None:
-        self._met = [
-            name_of(one.estimator if isinstance(one, Guest) else one) for one in members.fitted
-        ]
-
     def select(self, held: HeldOut, run: Run) -> Array:
-        types = self.__dict__.pop("_met", None)
-        if self.types is not None:
-            types = self.types
+        types: Any = held.traits.types if self.types is None else self.types
         if isinstance(types, Mapping) and set(types) >= set(held.names):
             types = [types[name] for name in held.names]
         if np.shape(types) != (len(held.names),) or pd.isna(np.array(types, object)).any():

@@ -1,0 +1,16 @@
+"""What a record may tell of its members, besides their outputs."""
+
+from dataclasses import dataclass
+
+from ..kernels.jit import Array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Traits:
+    """Each is None unless the selector or combiner asked for it, and the members have it."""
+
+    types: list[str] | None = None  # each member's class or, for a pipeline, its last step's
+    reject_thresholds: Array | None = None  # 0 for a member that never rejects
+    tree_distances: Array | None = None  # members by members, if all are trees
+    weights: Array | None = None  # the pool's, one for each member
+    row_weights: Array | None = None  # members by training rows, as a booster set them
