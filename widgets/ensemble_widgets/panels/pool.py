@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ensemble_workbench.catalogue import entry, make
-from ensemble_workbench.pools.local import LocallyWeighted
 from ensemble_workbench.selectors.static.kappa import cohen_kappa
 
 from ..controls.fields import Field, action, heading, setting
@@ -111,9 +110,7 @@ def _accuracies(seen: Inspection) -> Plot:
 
 def _growth(seen: Inspection) -> Plot:
     members, outputs = seen.members, seen.outputs
-    weights = (
-        members.weights_at(seen.rows) if isinstance(members, LocallyWeighted) else members.weights
-    )
+    weights = members.weights_at(seen.rows)
     sizes = np.unique(np.linspace(1, len(members), MOST_SIZES).round().astype(int))
     every = np.ones(len(members)) if weights is None else weights
     voted = [outputs.tally(every * (np.arange(len(members)) < n)).argmax(axis=1) for n in sizes]

@@ -15,12 +15,11 @@ from ...data.rows import Rows
 from ...data.scale import Scale
 from ...kernels.jit import Array
 from ...learners import Network
-from ..local import LocallyWeighted
 from ..resampling import Bagged, Repeating, WithLearner
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Partitioned(Bagged, LocallyWeighted):
+class Partitioned(Bagged):
     scale: Scale
     centres: Array  # members by standardised features
     by_distance: bool

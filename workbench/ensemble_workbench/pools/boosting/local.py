@@ -15,12 +15,11 @@ from ...data.scale import Scale
 from ...kernels.jit import Array
 from ...kernels.neighbours import build_index
 from ...learners import Tree
-from ..local import LocallyWeighted
 from .loop import Boosted, Course, LearnerBoosting, Round
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LocallyBoosted(Boosted, LocallyWeighted):
+class LocallyBoosted(Boosted):
     wrong: Array  # members by training rows
     own_weights: Array  # of the training rows, as given
     scale: Scale
