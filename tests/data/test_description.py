@@ -284,3 +284,8 @@ def test_rare_training_values_are_not_unknown():
     assert ew.check_rows(model, old) == []
     (note,) = ew.check_rows(model, pd.DataFrame({"x": ["once3", "k399", "new"]}))
     assert note.startswith("In 1 of 3 rows")
+
+
+def test_the_target_cannot_be_the_groups(read):
+    with pytest.raises(ValueError, match="'c' cannot be both the target and the groups"):
+        ew.prepare(read(column(1, 2, 1, 2)), "c", groups=2)

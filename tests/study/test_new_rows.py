@@ -53,3 +53,11 @@ def test_a_message_keeps_its_parts_when_copied(kind):
     message = pickle.loads(pickle.dumps(kind("Name one.", "sheet")))
     assert (message.problem, message.option) == ("Name one.", "sheet")
     assert str(message) == "Name one. Use sheet= (--sheet on the command line)."
+
+
+def test_whole_labels_stay_whole_beside_an_abstention(tmp_path):
+    X, y = pd.DataFrame({"x": [0, 5, 5, 9] * 10}), [0, 0, 1, 1] * 10
+    model = ew.make("reject-option", threshold=0.8, random_state=0).fit(X, y)
+    (new := tmp_path / "new.csv").write_text("x\n0\n5\n9\n")
+    written = predict_file(model, new).answers.to_csv(index=False).splitlines()[1:]
+    assert [line.split(",")[0] for line in written] == ["0", "", "1"]

@@ -110,6 +110,8 @@ def prepare(
     as_table(table)
     target = find_column(table, target)
     groups = None if groups is None else find_column(table, groups)
+    if groups == target:
+        raise ValueError(f"{target!r} cannot be both the target and the groups. Choose another.")
     dropped, kept = ({find_column(table, name) for name in names} for names in (drop, keep))
     labelled = table[target].notna() & (table[target].astype(str).str.strip() != "")
     if not labelled.any():

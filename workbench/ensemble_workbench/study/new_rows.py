@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.classifier import Classifier
@@ -66,6 +67,8 @@ def answers(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     """Each row's `prediction`, and its probability for each class."""
     proba = model.predict_proba(table)
     labels = model.labels_from(proba) if isinstance(model, Classifier) else model.predict(table)
+    if np.ma.is_masked(labels):  # pandas would turn whole numbers beside a blank into floats
+        labels = np.ma.filled(labels.astype(object), np.nan)
     lines = pd.DataFrame(proba, columns=[f"probability_{label}" for label in model.classes_])
     lines.insert(0, "prediction", labels)
     return lines
