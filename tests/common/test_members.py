@@ -111,9 +111,9 @@ def test_a_tuned_threshold_decides_a_members_vote():
 def test_a_gap_first_met_at_prediction_is_filled_for_a_member_that_refuses_it():
     X, y = blobs()
     model = ew.make("sum-rule", pool=[GaussianNB()]).fit(X, y)
-    np.testing.assert_allclose(
-        model.predict_proba(X.assign(a=np.nan)), model.predict_proba(X.assign(a=X.a.mean()))
-    )
+    with pytest.warns(ew.UnfamiliarRowsWarning, match="blank in all 150 rows"):
+        filled = model.predict_proba(X.assign(a=np.nan))
+    np.testing.assert_allclose(filled, model.predict_proba(X.assign(a=X.a.mean())))
 
 
 def test_a_member_that_works_in_place_harms_nobody():
