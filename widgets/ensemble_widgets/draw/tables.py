@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from .colours import class_colours, css, shades
+from .colours import colour, css, shades
 from .plot import Plot, shortened
 
 MOST_ROWS, MOST_COLUMNS = 200, 60
@@ -60,7 +60,7 @@ def paragraphs(texts: Iterable[Any], style: str = "") -> Markup:
 
 
 def class_chip(label: Any, classes: Any) -> Piece:
-    shade = class_colours([label], classes)[0]
+    shade = colour(classes.tolist().index(label))
     form = Markup("<span class='ew-class'><i style='--c:{}'></i>{}</span>")
     return Piece(form.format(shade, shortened(label)))
 
@@ -108,8 +108,9 @@ def _fills(frame: pd.DataFrame) -> list[list[str]]:
 
 
 def _cell(tag: str, content: Any, style: str = "", fill: str = "") -> Markup:
-    look = Markup(" style='background:{}'").format(fill) if fill else ""
-    return Markup("<{0} class='{1}'{2}>{3}</{0}>").format(tag, style, look, content)
+    """Only `content` can be the user's. `Markup.format` is too slow for thousands of cells."""
+    look = f" style='background:{fill}'" if fill else ""
+    return Markup(f"<{tag} class='{style}'{look}>{escape(content)}</{tag}>")
 
 
 def _name(name: Any) -> Any:

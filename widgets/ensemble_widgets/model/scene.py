@@ -34,7 +34,7 @@ class Scene:
     def source(self) -> Source:
         return self.spec.only(Source)
 
-    @property
+    @cached_property
     def data(self) -> Data:
         return self.engine.tables.data(self.source)
 
