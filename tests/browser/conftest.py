@@ -80,10 +80,14 @@ def command(page, id, **arguments):
     page.evaluate(run, [id, arguments])
 
 
-def run_notebook(page):
-    """The one in view, once its kernel is up."""
+def wait_for_kernel(page):
+    """Of the notebook in view. JupyterLab drops a run that is asked for sooner."""
     kernel = "jupyterapp.shell.currentWidget.sessionContext?.session?.kernel"
     page.wait_for_function(f"() => {kernel}?.status == 'idle'")
+
+
+def run_notebook(page):
+    wait_for_kernel(page)
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
 
 

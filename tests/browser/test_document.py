@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from ensemble_widgets import Workbench
 from tests.browser.conftest import Screen, command, run_notebook
 from tests.helpers import blobs
 
@@ -47,7 +48,10 @@ def test_from_a_file_through_a_restart_to_predictions_by_id(page, serve, table, 
         page.goto("about:blank")
     assert said.customer.tolist() == new.customer.tolist()
     assert said.line.tolist()[:4] == [3, 5, 7, 8]
-    assert (said.prediction == table.set_index("customer").kind[said.customer].values).mean() > 0.8
+    bench = Workbench(experiment=tmp_path / "shop.ensemble", panels="export")
+    model = bench.model.fit(table.drop(columns=["customer", "kind"]), table.kind)
+    bench.close()
+    assert said.prediction.tolist() == model.predict(new.drop(columns="customer")).tolist()
     assert not any("token" in path.read_text() for path in tmp_path.glob("*.ensemble"))
 
 
@@ -74,9 +78,11 @@ def test_a_reload_a_restart_a_shutdown_a_new_name_and_a_notebook(page, serve, ta
         page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
         page.get_by_role("button", name="Start again").click()
         size = still_works(size)
-        command(page, "application:close")
-        command(page, "docmanager:open", path="shop.ensemble")
-        size = still_works(size)
+        for pause in (0, 300):  # while its kernel is being shut down
+            command(page, "application:close")
+            page.wait_for_timeout(pause)
+            command(page, "docmanager:open", path="shop.ensemble")
+            size = still_works(size)
         page.evaluate("jupyterapp.serviceManager.contents.rename('shop.ensemble', 'b.ensemble')")
         expect(page.locator(".lm-DockPanel-tabBar .lm-mod-current")).to_have_text("b.ensemble")
         size = still_works(size)

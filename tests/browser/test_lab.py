@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Screen, command, run_notebook
+from tests.browser.conftest import Screen, command, run_notebook, wait_for_kernel
 from tests.helpers import blobs
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -40,6 +40,7 @@ def test_the_launcher_the_sidebar_and_the_palette(lab, page, tmp_path):
     page.get_by_label("Search the methods").fill("rodríguez rotation")
     page.locator(".ew-sidebar .item", has_text="Rotation forest").click()
     expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text('"rotation-forest"')
+    wait_for_kernel(page)
     page.keyboard.press("Control+Enter")
     expect(page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")).to_have_text(
         re.compile(r"^\s*(0\.9\d*|1\.0)\s*$")

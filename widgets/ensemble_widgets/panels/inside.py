@@ -91,15 +91,11 @@ def _working(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Ite
             frame = frame.T if frame.shape[1] > len(frame) and name == "weights_" else frame
             frame = frame.rename_axis(columns=None) if frame.columns.nlevels == 1 else frame
             plain = name in ("arcs_", "leaderboard_")
-            if (
-                not plain
-                and frame.index.nlevels == frame.columns.nlevels == 1
-                and max(frame.shape) <= kinds.MOST_NUMBERED
-            ):
+            flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1
+            if flat and max(frame.shape) <= kinds.MOST_NUMBERED:
                 yield kinds.heat(frame, "", prefix + title)
                 continue
             shown = table(frame, shaded=not plain, form=".3f" if plain else ".2f", style="tight")
-            flat = not plain and frame.index.nlevels == frame.columns.nlevels == 1
             still = kinds.heat(frame, title, prefix + title) if flat else None
             yield Card(prefix + title, shown, wide=frame.shape[1] > 6 or plain, still=still)
     if trace := getattr(part, "trace_", None):

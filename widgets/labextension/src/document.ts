@@ -4,7 +4,7 @@ import { registerWidgetManager } from '@jupyter-widgets/jupyterlab-manager';
 import { PathExt } from '@jupyterlab/coreutils';
 import { ABCWidgetFactory, DocumentRegistry, DocumentWidget } from '@jupyterlab/docregistry';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
-import { KernelMessage } from '@jupyterlab/services';
+import { KernelMessage, Session } from '@jupyterlab/services';
 import { Panel, Widget } from '@lumino/widgets';
 
 import { KERNEL, NAME, SUFFIX, WIDGET_VIEW } from './names';
@@ -19,6 +19,7 @@ export class WorkbenchView extends Panel {
   private readonly notice = new Widget();
   private view: Widget | null = null;
   private modelId = '';
+  private kernelId = '';
   private path: string;
   private hasManager = false;
   private rereading = 0;
@@ -47,7 +48,7 @@ export class WorkbenchView extends Panel {
 
   dispose(): void {
     window.clearTimeout(this.rereading);
-    spentKernels.add(this.kernel?.id ?? '');
+    spentKernels.add(this.kernelId);
     super.dispose();
   }
 
@@ -55,12 +56,18 @@ export class WorkbenchView extends Panel {
     return this.context.sessionContext.session?.kernel;
   }
 
+  private get hasStopped(): boolean {
+    const { kernel } = this;
+    return !kernel || kernel.status === 'dead' || kernel.connectionStatus === 'disconnected';
+  }
+
   private async start(): Promise<void> {
     const session = this.context.sessionContext;
     this.tell('Starting the workbench…');
     try {
       await session.ready;
-      if (!this.kernel || spentKernels.has(this.kernel.id)) {
+      await this.outwaitLastTab();
+      if (this.hasStopped || spentKernels.has(this.kernel!.id)) {
         await session.changeKernel({ name: KERNEL });
       }
       if (!this.hasManager) {
@@ -69,6 +76,17 @@ export class WorkbenchView extends Panel {
       await this.display();
     } catch (error) {
       this.tell(`The workbench could not start: ${(error as Error).message}`, 'Try again');
+    }
+  }
+
+  /** If this file was closed a moment ago, its kernel is still being shut down. */
+  private async outwaitLastTab(): Promise<void> {
+    const sessions = this.context.sessionContext.sessionManager;
+    const isClosing = ({ path, kernel }: Session.IModel) =>
+      path === this.path && kernel && spentKernels.has(kernel.id);
+    for (let n = 0; n < 20 && [...sessions.running()].some(isClosing); n++) {
+      await new Promise(done => window.setTimeout(done, SETTLE));
+      await sessions.refreshRunning();
     }
   }
 
@@ -88,8 +106,7 @@ export class WorkbenchView extends Panel {
 
   /** Keep the tab true to its kernel: never leave controls up that nothing answers. */
   private follow(_: unknown, change: unknown): void {
-    const { kernel } = this;
-    if (!kernel || kernel.status === 'dead' || kernel.connectionStatus === 'disconnected') {
+    if (this.hasStopped) {
       this.tell(STOPPED, 'Start again');
     } else if (change === 'restarting' || change === 'autorestarting') {
       this.tell('The kernel is restarting. Your experiment is saved, and will come back.');
@@ -117,6 +134,7 @@ export class WorkbenchView extends Panel {
   }
 
   private async display(): Promise<void> {
+    this.kernelId = this.kernel!.id;
     const reply = await this.call('show', PathExt.basename(this.path));
     if (this.isDisposed) {
       return;
@@ -162,19 +180,11 @@ export class WorkbenchView extends Panel {
     if (offer) {
       const look = { textContent: offer, className: 'jp-mod-styled jp-mod-accept' };
       const button = Object.assign(document.createElement('button'), look);
-      button.onclick = () => void this.startAgain();
+      button.onclick = () => void this.start();
       parts.push(button);
     }
     this.notice.node.replaceChildren(...parts);
     this.notice.show();
-  }
-
-  private startAgain(): Promise<void> {
-    const { kernel } = this;
-    if (kernel && (kernel.status === 'dead' || kernel.connectionStatus === 'disconnected')) {
-      spentKernels.add(kernel.id);
-    }
-    return this.start();
   }
 }
 
