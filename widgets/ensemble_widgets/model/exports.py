@@ -47,12 +47,12 @@ def _model(scene: Scene) -> bytes:
 
 
 def _predictions(scene: Scene) -> bytes:
-    data, answers, spec = scene.data, scene.answers, scene.spec
+    data, answers = scene.data, scene.answers
     said = pd.Series(data.classes[answers.said], dtype=object)
     columns = {
         "repeat": answers.repeat + 1,
         "label": data.y[answers.row],
-        "prediction": said.mask(answers.confidence < spec.threshold * spec.abstain),
+        "prediction": said.mask(scene.abstains_on(answers.proba)),
     }
     proba = pd.DataFrame(answers.proba, columns=data.classes).add_prefix("probability_")
     lines = pd.DataFrame(columns).iloc[:, int(answers.n_repeats == 1) :].join(proba)

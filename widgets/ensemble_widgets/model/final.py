@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ensemble_workbench.analysis.reject import confidence_of
 from ensemble_workbench.core.damage import damage
 from ensemble_workbench.data.copies import count_copies
 
@@ -33,7 +32,7 @@ def score_test_part(scene: Scene) -> Final:
     model, (asked, truth, units) = fit(scene.model, spec, X, labels, groups), data.part(data.test)
     proba = model.predict_proba(asked)
     said = np.asarray(model.labels_from(proba))
-    answered = confidence_of(proba) >= spec.threshold * spec.abstain
+    answered = ~scene.abstains_on(proba)
     if units is None and count_copies(data.originals):
         units = data.originals[data.test]  # a copy is no further evidence
     score, low, high = map(float, with_interval(spec.metric, truth, said, units))

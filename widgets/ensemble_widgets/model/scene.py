@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 import ensemble_workbench as ew
+from ensemble_workbench.analysis.reject import confidence_of
 from ensemble_workbench.core.pooled import Pooled
+from ensemble_workbench.kernels.jit import Array
 from ensemble_workbench.study.result import Comparison
 
 from .answers import Answers
@@ -56,6 +58,10 @@ class Scene:
         if not self.spec.abstain:
             return self.model
         return ew.combiners.RejectOption(self.model, threshold=self.spec.threshold)
+
+    def abstains_on(self, proba: Array) -> Array:
+        """For each row of probabilities, whether the exported model would give no answer."""
+        return self.spec.abstain & (confidence_of(proba) < self.spec.threshold)
 
     @cached_property
     def answers(self) -> Answers:

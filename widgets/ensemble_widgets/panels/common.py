@@ -89,8 +89,7 @@ def decision(scene: Scene) -> Markup:
 
 
 def abstains(scene: Scene) -> bool:
-    sure = scene.inspection.proba[scene.row].max().round(12)
-    return bool(scene.spec.abstain and sure < scene.spec.threshold)
+    return bool(scene.abstains_on(scene.inspection.proba)[scene.row])
 
 
 def deciding_neighbours(scene: Scene) -> int:
