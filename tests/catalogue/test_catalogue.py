@@ -73,7 +73,8 @@ def test_outputs_are_read_only_and_lazy(iris):
 
 def test_importing_the_library_loads_no_jupyter_package_and_compiles_nothing():
     code = """if True:
-        import sys, ensemble_workbench
+        import sys
+        from ensemble_workbench import *
         from ensemble_workbench.kernels.trees.grow import grow
         heavy = {"IPython", "ipywidgets", "bqplot", "matplotlib", "skops"}
         print(heavy & set(sys.modules), grow.signatures)

@@ -7,7 +7,7 @@ import sys
 import numba
 import pytest
 
-from ensemble_workbench.cli import precompile
+from ensemble_workbench.cli import compile_jobs, precompile
 from ensemble_workbench.kernels.combining.vote_kmeans import lloyd
 from ensemble_workbench.kernels.learners.hinge import fit_hinge
 from ensemble_workbench.kernels.trees.grow import grow
@@ -15,7 +15,7 @@ from ensemble_workbench.kernels.trees.grow import grow
 
 @pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 def test_the_jobs_reach_the_slow_kernels():
-    precompile.JOBS["workbench"]()
+    compile_jobs.JOBS["workbench"]()
     assert all(kernel.signatures for kernel in (grow, lloyd, fit_hinge))
 
 
@@ -32,7 +32,7 @@ def test_work_is_shared_only_when_compiling_with_a_core_to_spare(monkeypatch, co
 
 def test_it_compiles_nothing_more_once_its_parent_has_gone(tmp_path):
     program = (
-        "import os, psutil; from ensemble_workbench.cli.precompile import run;"
+        "import os, psutil; from ensemble_workbench.cli.compile_jobs import run;"
         "psutil.Process.is_running = lambda self: False; run('compare', os.getppid())"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

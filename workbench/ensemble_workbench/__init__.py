@@ -1,10 +1,11 @@
 """Classifier ensembles: train the members once, then try every way to select and combine them."""
 
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
-from .utils.collector import collector_paused as _collector_paused
+from .utils.lazy import lazy_imports
 
-with _collector_paused():  # it would take a sixth of the time of these imports
+if TYPE_CHECKING:
     from . import (
         analysis,
         base,
@@ -34,6 +35,8 @@ with _collector_paused():  # it would take a sixth of the time of these imports
     from .study.comparison.compare import compare, compare_tables, sweep
     from .study.comparison.set_aside import set_aside
     from .study.comparison.storing.loading import load_study
+else:
+    __getattr__, __dir__ = lazy_imports(__name__)
 
 __version__ = version("ensemble-workbench")
 __all__ = [

@@ -4,34 +4,41 @@ The functions take `predictions` as rows by members of labels, as rows by member
 probabilities, or as a model's `outputs(X)`. Rows count equally, and logarithms are natural.
 """
 
-from .ambiguity import ambiguity_decomposition, zero_one_ambiguity
-from .criteria import CRITERIA, selection_criteria
-from .dependence import dependence_structure
-from .information import class_decision_information, mutual_information
-from .jury import condorcet, simulate_jury
-from .margins import margin, margin_distribution
-from .measures import MEASURES, diversity
-from .pairwise import (
-    compound_diversity,
-    correlation,
-    disagreement,
-    double_fault,
-    product_moment,
-    q_statistic,
-)
-from .reject import reject_curve
-from .trees import tree_distance
-from .whole import (
-    coincident_failure,
-    difficulty,
-    entropy_measure,
-    gdb,
-    generalized_diversity,
-    interrater_kappa,
-    kw_variance,
-    melville_mooney,
-    oracle,
-)
+from typing import TYPE_CHECKING
+
+from ..utils.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from .ambiguity import ambiguity_decomposition, zero_one_ambiguity
+    from .criteria import CRITERIA, selection_criteria
+    from .dependence import dependence_structure
+    from .information import class_decision_information, mutual_information
+    from .jury import condorcet, simulate_jury
+    from .margins import margin, margin_distribution
+    from .measures import MEASURES, diversity
+    from .pairwise import (
+        compound_diversity,
+        correlation,
+        disagreement,
+        double_fault,
+        product_moment,
+        q_statistic,
+    )
+    from .reject import reject_curve
+    from .trees import tree_distance
+    from .whole import (
+        coincident_failure,
+        difficulty,
+        entropy_measure,
+        gdb,
+        generalized_diversity,
+        interrater_kappa,
+        kw_variance,
+        melville_mooney,
+        oracle,
+    )
+else:
+    __getattr__, __dir__ = lazy_imports(__name__)
 
 __all__ = [
     "CRITERIA",

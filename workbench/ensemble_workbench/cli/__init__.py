@@ -5,44 +5,64 @@ import sys
 import warnings
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from ..utils.compiling import COMPILING, watching_compiler
-from .blend import blend
-from .compare import compare
-from .explain import explain
-from .fit import fit
-from .lab import lab
-from .saved_model import assess, predict
-from .tables import describe, methods
+from ..utils.collector import collect_seldom
+
+# Each command's module and summary. Only the module of the command that runs is imported.
+COMMANDS = {
+    "lab": ("lab", "Open the workbench in JupyterLab."),
+    "describe": ("tables", "Show how a file is read."),
+    "compare": ("compare", "Cross-validate methods on one table or on many."),
+    "blend": ("blend", "Find the best blend of out-of-fold predictions."),
+    "fit": ("fit", "Fit one method on a whole table, and save the model."),
+    "assess": ("saved_model", "Report how a model does on rows that it was not fitted on."),
+    "predict": ("saved_model", "Write each row's class and class probabilities."),
+    "explain": ("explain", "Show which columns lead to a model's answers."),
+    "methods": ("tables", "List the catalogue."),
+}
 
 
 @cache
-def _say_compiling() -> None:
+def _say(text: str) -> None:
     if sys.stderr.isatty():
-        click.echo(f"\r{COMPILING}\x1b[K", err=True)  # in place of a progress bar's line
+        click.echo(f"\r{text}\x1b[K", err=True)  # in place of a progress bar's line
 
 
 class Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """Run as a program. Its modules live to the end, so the collector need not visit them."""
-        gc.freeze()
-        gc.set_threshold(50_000)  # Numba makes millions of small objects
-        return super().__call__(*arguments, **options)
+        """Run as a program."""
+        collect_seldom()
+        try:
+            return super().__call__(*arguments, **options)
+        finally:
+            gc.freeze()  # or Python would search all objects for garbage before it exits
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return resolve_name(f"{__name__}.{COMMANDS[cmd_name][0]}:{cmd_name}")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """With no command, or with a file in its place, the command is `lab`."""
         first = args[0] if args else "-"
-        if first not in (*self.commands, "--help", "-h", "--version") and (
+        if first not in (*COMMANDS, "--help", "-h", "--version") and (
             first.startswith("-") or Path(first).suffix or Path(first).exists()
         ):
             args = ["lab", *args]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings(), watching_compiler(lambda _: _say_compiling()):
+        from ..utils.compiling import COMPILING, watching_compiler  # --help needs no Numba
+
+        with warnings.catch_warnings(), watching_compiler(lambda _: _say(COMPILING)):
             warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
             try:
                 return super().invoke(ctx)
@@ -54,7 +74,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[lab, describe, compare, blend, fit, assess, predict, explain, methods],
+    commands=[click.Command(name) for name in COMMANDS],  # click suggests these after a typo
     context_settings={
         "help_option_names": ["-h", "--help"],
         "max_content_width": 100,

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import sklearn  # noqa: F401  (it loads the libraries to limit, which are looked for only once)
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 

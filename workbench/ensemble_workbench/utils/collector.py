@@ -1,4 +1,4 @@
-"""Pause Python's garbage collector over work that makes many objects and little garbage."""
+"""Spare Python's garbage collector the work that makes many objects and little garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -14,3 +14,8 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_seldom() -> None:
+    """For a program of ours. Importing and compiling make millions of objects that stay alive."""
+    gc.set_threshold(100_000)
