@@ -129,13 +129,13 @@ class TestEncodingsByTheLabels:
 
     @pytest.mark.parametrize("id", CLASSIFIERS)
     def test_noise_scores_at_chance_in_every_record(self, id, monkeypatch):
-        records, join = [], HeldOut.join.__func__
+        records, labelled = [], HeldOut.labelled.__func__
 
-        def watch(cls, parts, order, dataset):
-            records.append(join(cls, parts, order, dataset))
+        def watch(cls, *args):
+            records.append(labelled(cls, *args))
             return records[-1]
 
-        monkeypatch.setattr(HeldOut, "join", classmethod(watch))
+        monkeypatch.setattr(HeldOut, "labelled", classmethod(watch))
         model = small(id).fit(self.X, self.y)
         if getattr(model, "needs_held_out", lambda: True)():
             for record in records:

@@ -58,3 +58,7 @@ def test_mistakes_are_named(wrong):
     pool, (X, y) = [ew.learners.NaiveBayes(), ew.learners.Logistic()], ew.load_dataset("iris")
     with pytest.raises(ValueError, match=f"{next(iter(wrong))} must"):
         ew.make("log-opinion-pool", pool=pool, **wrong).fit(X, y).predict(X)
+
+
+def test_given_weights_are_drawn_as_a_rule_on_probabilities_and_not_as_a_vote():
+    assert LogOpinionPool(weights=[1, 2]).diagram == "probabilities"

@@ -63,10 +63,8 @@ def diversity(
     >>> diversity(votes, ["a", "a", "a"], ["q-statistic", "disagreement"]).round(2).to_dict()
     {'q-statistic': -1.0, 'disagreement': 0.67}
     """
-    record, ids = (
-        Record.of(predictions, y),
-        [measures] if isinstance(measures, str) else list(measures),
-    )
+    record = Record.of(predictions, y)
+    ids = [measures] if isinstance(measures, str) else list(measures)
     for id in ids:
         check_choice("Each measure", id, MEASURES)
     values = {id: MEASURES[id].function(record) for id in ids}

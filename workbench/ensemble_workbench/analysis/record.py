@@ -12,9 +12,10 @@ from ..core.outputs import HeldOut, Outputs
 from ..core.predictions import is_per_model, stacked
 from ..data.encoding.labels import as_labels, positions
 from ..typing import Array
+from ..utils.blocks import blocks
 from ..utils.limits import require_memory
 
-BLOCK = 8192
+BLOCK = 8192  # rows that are converted to floats at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +123,7 @@ class Record:
 def together(a: Array, b: Array, weight: Array | None = None) -> Array:
     """For each column of `a` and of `b`, the number or total weight of rows where both are true."""
     counts = np.zeros((a.shape[1], b.shape[1]))
-    for start in range(0, len(a), BLOCK):
-        rows = slice(start, start + BLOCK)
+    for rows in blocks(len(a), 1, BLOCK):
         if weight is None:  # float32 is twice as fast, and exact on such counts
             left = a[rows].astype(np.float32)
             counts += left.T @ (left if b is a else b[rows].astype(np.float32))

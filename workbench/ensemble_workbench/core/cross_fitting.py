@@ -27,6 +27,12 @@ def cross_fitting_folds(
     else:
         edges = np.linspace(0, n_rows, N_PERIODS + 1).astype(int)
         folds = [(rows[: max(0, start - gap)], rows[start:end]) for start, end in pairwise(edges)]
-    for unit in codes:
-        folds = [(train[~np.isin(unit[train], unit[test])], test) for train, test in folds]
+    folds = [(unrelated(train, test, *codes), test) for train, test in folds]
     return [(train, test) for train, test in folds if len(train) and len(test)]
+
+
+def unrelated(train: Array, test: Array, *units: Array) -> Array:
+    """The training rows that share none of these units, such as a group, with a test row."""
+    for unit in units:
+        train = train[~np.isin(unit[train], unit[test])]
+    return train

@@ -43,9 +43,8 @@ def damage(
     changed = rng.permutation(len(kept))[: round(noise * len(kept))]
     if len(changed):
         require_two_classes(classes)
-        codes[changed] = (codes[changed] + rng.integers(1, len(classes), len(changed))) % len(
-            classes
-        )
+        shift = rng.integers(1, len(classes), len(changed))
+        codes[changed] = (codes[changed] + shift) % len(classes)
     return kept, classes[codes]
 
 

@@ -1,6 +1,6 @@
 """The members' predictions on some rows: the record that selectors and combiners work on."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +12,7 @@ from ..data.encoding.rows import Rows
 from ..data.encoding.schema import Schema
 from ..kernels.jit import read_only
 from ..typing import Array
+from ..utils.blocks import cache_blocks
 from ..utils.limits import require_memory
 from ..utils.memo import Lazy
 from .dataset import Dataset
@@ -159,9 +160,11 @@ class Outputs:
     @cached_property
     def _votes(self) -> Lazy[Array]:
         def most_probable() -> Array:
+            proba, votes = self.proba, np.empty(self.shape[:2], np.int32)
             # In blocks, since `argmax` copies an array that is read-only.
-            parts = np.array_split(self.proba, 1 + self.proba.size // 1_000_000)
-            return np.concatenate([part.argmax(axis=2) for part in parts])
+            for rows in cache_blocks(self.n_rows, len(self.names) * len(self.classes)):
+                votes[rows] = proba[rows].argmax(axis=2)
+            return votes
 
         get = self.get_votes or most_probable
         return Lazy(lambda: read_only(np.ascontiguousarray(get(), np.int32)))
@@ -170,6 +173,10 @@ class Outputs:
     def _proba(self) -> Lazy[Array]:
         require_proba_memory(*self.shape)
         return Lazy(lambda: read_only(np.ascontiguousarray(self.get_proba())))
+
+    def uncached_proba(self) -> Array:
+        """Return the probabilities without keeping them, unless they are kept already."""
+        return self.proba if self._proba.is_computed else self.get_proba()
 
     def proba_block(self, rows: slice) -> Array:
         """Return the probabilities of a slice of the rows."""
@@ -319,7 +326,7 @@ class Outputs:
                 f"X has {len(dataset.rows.source)} rows and the outputs {self.n_rows}."
             )
         class_positions(dataset.classes, self.classes)
-        held = HeldOut.join([self], dataset.rows.index, dataset.with_classes(self.classes))
+        held = HeldOut.labelled(self, dataset.with_classes(self.classes), dataset.rows.index)
         return replace(held, has_features=X is not None)
 
     def weight_matrix(self, weights: Array | None) -> Array:
@@ -368,33 +375,24 @@ class HeldOut(Outputs):
     traits: Traits = field(default_factory=Traits)
 
     @classmethod
-    def join(cls, parts: Sequence[Outputs], order: Array, dataset: Dataset) -> "HeldOut":
-        """Concatenate the outputs of several folds, and take their rows in `order`."""
-        alone = len(parts) == 1
-        whole = alone and np.array_equal(order, np.arange(parts[0].n_rows))
-        own_votes = alone or any(part.get_votes for part in parts)
+    def labelled(cls, outputs: Outputs, dataset: Dataset, rows: Array | None = None) -> "HeldOut":
+        """Pair the outputs, or these `rows` of them, with the dataset of the same rows."""
+        whole = rows is None or np.array_equal(rows, np.arange(outputs.n_rows))
 
-        def joined(arrays: Iterable[Array]) -> Array:
-            if not alone:
-                return _take_from_all(arrays, order)
-            (array,) = arrays
-            return array if whole else array[order]
-
-        def proba_of(part: Outputs) -> Array:
-            """A fold is not made to keep a second copy of its probabilities."""
-            return part.proba if alone or part._proba.is_computed else part.get_proba()
+        def kept(values: Array) -> Array:
+            return values if whole else values[rows]
 
         def queried(query: MemberQuery) -> Array | None:
-            answers = [values for part in parts if (values := part.query(query)) is not None]
-            return joined(answers) if answers else None
+            values = outputs.query(query)
+            return None if values is None else kept(values)
 
         return cls(
             classes=dataset.classes,
-            names=parts[0].names,
+            names=outputs.names,
             n_rows=len(dataset),
-            get_votes=(lambda: joined(part.votes for part in parts)) if own_votes else None,
-            get_proba=Lazy(lambda: joined(map(proba_of, parts))),  # copies share it
-            get_block=parts[0].get_block if whole else None,
+            get_votes=lambda: kept(outputs.votes),
+            get_proba=Lazy(lambda: kept(outputs.proba)),  # copies share it
+            get_block=outputs.get_block if whole else None,
             get_query=queried,
             rows=dataset.rows,
             priors=dataset.priors,
@@ -414,7 +412,7 @@ class HeldOut(Outputs):
         HeldOut
             The record of those rows.
         """
-        part = HeldOut.join([self], rows, self.sample.take(rows))
+        part = HeldOut.labelled(self, self.sample.take(rows), rows)
         return replace(part, has_features=self.has_features)
 
     def select(self, members: Array) -> Self:
@@ -465,17 +463,3 @@ def _from_parsed(parsed: Parsed) -> Outputs:
     return replace(
         outputs, get_votes=lambda: values, get_proba=lambda: np.eye(len(classes))[values]
     )
-
-
-def _take_from_all(arrays: Iterable[Array], order: Array) -> Array:
-    """Return `np.concatenate(arrays)[order]`, holding only one of the arrays at a time."""
-    taken, first = np.empty(0), 0
-    for array in arrays:
-        if not first:
-            taken = np.zeros((len(order), *array.shape[1:]), array.dtype)
-        taken = taken.astype(np.result_type(taken, array), copy=False)
-        places = np.flatnonzero((first <= order) & (order < first + len(array)))
-        taken[places] = array[order[places] - first]
-        first += len(array)
-        del array  # before the next is computed
-    return taken

@@ -17,6 +17,8 @@ from .external.cloning import with_cloneable_parameters
 
 T = TypeVar("T")
 
+_parameter_names: dict[type, tuple[str, ...]] = {}
+
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 def parameters(part: type[T]) -> type[T]:
@@ -50,6 +52,12 @@ class Part(BaseEstimator):
     def part(self, name: str) -> Any:
         value = getattr(self, name)
         return self.defaults[name]() if value is None else value
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        # scikit-learn inspects the constructor on every call, which is a fifth of a tiny fit.
+        if (names := _parameter_names.get(type(self))) is None:
+            names = _parameter_names[type(self)] = tuple(super().get_params(deep=False))
+        return super().get_params() if deep else {name: getattr(self, name) for name in names}
 
     def check_choices(self) -> None:
         """Refuse a parameter that is not among the choices that its field declares."""

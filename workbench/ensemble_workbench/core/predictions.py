@@ -49,7 +49,7 @@ def parse(predictions: Any, classes: Any, names: Sequence[str] | None, y: Any = 
     if (pair := known if classes is None else classes) is not None and _are_scores(
         predictions, pair
     ):
-        names = names or getattr(predictions, "columns", None)
+        names = getattr(predictions, "columns", None) if names is None else names
         proba = np.empty((*np.shape(predictions), 2))
         proba[..., 1] = predictions
         np.subtract(1, proba[..., 1], out=proba[..., 0])

@@ -42,7 +42,9 @@ def warn_if_never_predicted(classes: Array, y: Array, answers: Array) -> None:
 
 def check_training_rows(model: Any, dataset: Dataset) -> None:
     """Warn if a fitted model misses a rare class even on that class's own training rows."""
-    is_class = np.isin(dataset.classes, model.classes_)  # the mark of unlabelled rows is not
+    if not is_rare(dataset.class_weights).any():
+        return
+    is_class = np.isin(dataset.classes, model.classes_)  # -1 for an unlabelled row is no class
     counts = np.bincount(dataset.y, minlength=len(dataset.classes)) * is_class
     missed = is_rare(dataset.class_weights * is_class) & (counts >= MIN_ROWS)
     if not missed.any() or _is_exempt(model):

@@ -47,9 +47,8 @@ def named_metrics(scoring: Any) -> dict[str, Any]:
                 f"No metric is called {one!r}. Try accuracy, balanced_accuracy, f1_macro, roc_auc "
                 "or neg_log_loss; sklearn.metrics.get_scorer_names() lists them all."
             )
-        if getattr(one, "__module__", "").startswith("sklearn.metrics.") and hasattr(
-            one, "__name__"
-        ):
+        in_metrics = getattr(one, "__module__", "").startswith("sklearn.metrics.")
+        if in_metrics and hasattr(one, "__name__"):  # a function has a name, and a scorer none
             raise TypeError(
                 f"{one.__name__} is a metric. Pass its name, or make_scorer({one.__name__})."
             )

@@ -1,6 +1,7 @@
 """Every split into training and test rows, outer or inner, is made here."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -10,10 +11,12 @@ import pandas as pd
 from sklearn import model_selection
 
 from ..typing import Array
+from .cross_fitting import unrelated
 from .dataset import Dataset
 from .parts import check_count
 
 Fold: TypeAlias = tuple[Array, Array]
+ENOUGH_TESTED = 2_000  # So many rows are enough to choose among a few settings.
 MANY_GROUPS = 2_000  # With more, unstratified folds are balanced enough and far faster.
 # These split whatever rows they are given. Any other splitter may rely on the rows' positions.
 ORDER_FREE_SPLITTERS = (
@@ -139,6 +142,15 @@ def inner_folds(dataset: Dataset, cv: Any, seed: int) -> list[Fold]:
     return folds
 
 
+def enough_folds(dataset: Dataset, cv: Any, seed: int) -> Iterator[Fold]:
+    """The inner folds from the last one backwards, until they have tested `ENOUGH_TESTED` rows."""
+    n_tested = 0
+    for train, test in reversed(inner_folds(dataset, cv, seed)):
+        yield train, test
+        if (n_tested := n_tested + len(test)) >= ENOUGH_TESTED:
+            return
+
+
 def of_kept_rows(cv: Any, dataset: Dataset) -> Any:
     """Folds that name rows of the user's table, renumbered after those of weight 0 have gone."""
     if dataset.is_kept is None:
@@ -174,9 +186,7 @@ def validation_split(dataset: Dataset, fraction: float, seed: int) -> Fold:
         tested[order] = np.diff(np.floor(np.arange(len(sizes) + 1) * fraction + 0.5)) > 0
         tested[order[-1]] |= not tested.any()
         train, test = rows[~tested[owner]], rows[tested[owner]]
-    for unit in units:
-        train = train[~np.isin(unit[train], unit[test])]
-    return train, test
+    return unrelated(train, test, *units), test
 
 
 def in_row_order(folds: list[Fold]) -> tuple[Array, Array]:
@@ -210,7 +220,7 @@ def _splitter(k: int, y: Array, groups: Array | None, gap: int | None, seed: int
 
 def _without_related_rows(folds: list[Fold], units: Array) -> list[Fold]:
     """Remove the training rows that share a unit with a test row, and any fold left empty."""
-    apart = [(train[~np.isin(units[train], units[test])], test) for train, test in folds]
+    apart = [(unrelated(train, test, units), test) for train, test in folds]
     return [fold for fold in apart if len(fold[0])]
 
 

@@ -37,7 +37,7 @@ def record(method: Any, dataset: Dataset, rows: Array, test: Array, run: Run) ->
     if not isinstance(model, Ensemble):
         raise TypeError(f"method must be an Ensemble or the id of one, not {method!r}.")
     tested = dataset.take(test)
-    return HeldOut.join([model.members_.outputs(tested.rows)], np.arange(len(test)), tested)
+    return HeldOut.labelled(model.members_.outputs(tested.rows), tested)
 
 
 def thirds_in_turn(method: Any, dataset: Dataset, run: Run) -> Iterator[tuple[HeldOut, HeldOut]]:

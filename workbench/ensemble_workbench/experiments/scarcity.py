@@ -28,7 +28,7 @@ def noise_study(
     methods: Iterable[str] | Mapping[str, Any] = ("bagging", "adaboost"),
     *,
     noise: Any = (0, 0.1, 0.2, 0.3, 0.4),
-    deletion: Any = tuple(step / 10 for step in range(10)),
+    deletion: Any = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     n_repeats: int = 3,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -47,7 +47,7 @@ def noise_study(
         Catalogue ids, or a dict from names to ids or classifiers.
     noise : array-like, default=(0, 0.1, 0.2, 0.3, 0.4)
         The shares of the training rows that get a wrong label.
-    deletion : array-like, default=tuple((step / 10 for step in range(10)))
+    deletion : array-like, default=(0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
         The shares of the training rows that are deleted.
     n_repeats : int, default=3
         The number of random splits.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.dataset import Dataset
+from ..core.out_of_fold import out_of_fold_record
 from ..core.outputs import HeldOut
 from ..core.run import Run
 from ..core.splits import inner_folds
@@ -47,7 +48,7 @@ def unseen_outputs(
     ]
     if len({len(part.names) for part in parts}) > 1:
         raise ValueError("This method keeps another number of members in each fold.")
-    return HeldOut.join(parts, np.concatenate([test for _, test in folds]).argsort(), dataset)
+    return out_of_fold_record(dataset, folds, parts)
 
 
 def vote_accuracy(outputs: HeldOut, size: int | None = None) -> float:

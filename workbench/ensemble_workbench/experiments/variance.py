@@ -139,10 +139,8 @@ def bias_variance_cv(
     shares = _shares(predicted, dataset)
     if definition == "kohavi-wolpert":
         return _kohavi_wolpert(shares, np.eye(len(dataset.classes))[dataset.y], None)
-    wrong, central = (
-        predicted != dataset.y[:, None],
-        predicted == shares.argmax(axis=1, keepdims=True),
-    )
+    wrong = predicted != dataset.y[:, None]
+    central = predicted == shares.argmax(axis=1, keepdims=True)
     return pd.Series(
         {
             "bias": (wrong & central).mean(),

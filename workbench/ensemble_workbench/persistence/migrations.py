@@ -99,6 +99,8 @@ def upgrade_state(name: str, state: dict[str, Any]) -> dict[str, Any]:
         state = upgrade_boosting(state)
     elif name == "auto.Auto" and "ensemble_" in state:
         state["decision_"] = None
+    elif name == "combiners.EBoost" and "member_names_" in state:
+        state = {"says_": None} | state
     elif name in COUNTING_RULES and "member_names_" in state:
         state["skips_negative_"] = False  # members of negative weight were counted
     return state

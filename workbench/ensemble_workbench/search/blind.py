@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from ..core.run import checkpoint
 from ..typing import Array
+from ..utils.blocks import blocks
 from ..utils.limits import TooLargeError
 from .criterion import Criterion, as_masks
 from .order import lowest, ranked
@@ -18,11 +19,11 @@ MAX_EXHAUSTIVE = 15
 
 def at_random(criterion: Criterion, n_draws: int, generator: Generator) -> Trace:
     """Draw a size, then that many members. A longer run starts with the same draws."""
-    n, blocks = criterion.n_members, []
+    n, parts = criterion.n_members, []
     for start in range(0, n_draws, BLOCK):
         draws = generator.random((min(BLOCK, n_draws - start), n + 1))
-        blocks.append(draws[:, 1:].argsort(axis=1) <= (draws[:, :1] * n).astype(int))
-    subsets = np.concatenate(blocks)
+        parts.append(draws[:, 1:].argsort(axis=1) <= (draws[:, :1] * n).astype(int))
+    subsets = np.concatenate(parts)
     scores = _scores(criterion, subsets)
     chosen = ranked(scores, subsets.sum(axis=1))[0]
     return Trace.of("draw", criterion.name, scores, subsets, chosen=chosen)
@@ -50,7 +51,7 @@ def require_few(n_members: int) -> None:
 
 def _scores(criterion: Criterion, subsets: Array) -> Array:
     parts = []
-    for start in range(0, len(subsets), BLOCK):
+    for some in blocks(len(subsets), 1, BLOCK):
         checkpoint()
-        parts.append(criterion.scores(subsets[start : start + BLOCK]))
+        parts.append(criterion.scores(subsets[some]))
     return np.concatenate(parts)

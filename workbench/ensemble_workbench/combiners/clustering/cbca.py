@@ -12,7 +12,7 @@ from ...core.parts import check_count, check_number, parameters
 from ...core.pooled import Pooled
 from ...core.roles import Pool
 from ...core.run import Run
-from ...core.splits import inner_folds
+from ...core.splits import enough_folds
 from ...data.encoding.rows import Rows
 from ...pools import Mixed, as_pool
 from ...typing import Array
@@ -21,7 +21,6 @@ from .clusters import Setting, Unlabelled, fit_clusters
 CLUSTERS_PER_CLASS = (1, 2, 4, 8, 16, 32)
 MAX_CLUSTERS, MAX_FEATURES = 256, 64
 ROWS_PER_CLUSTER = 2  # on average; with fewer, CBCA would turn into the nearest-neighbour rule
-ENOUGH_TESTED = 2_000  # cross-validation stops once this many rows have been tested
 
 
 @parameters
@@ -127,8 +126,8 @@ class CBCA(Pooled):
         settings: list[Setting],
         run: Run,
     ) -> Array:
-        right, total, n_tested = np.zeros(len(settings)), 0.0, 0
-        for train, test in reversed(inner_folds(dataset, 3, run.seed)):
+        right, total = np.zeros(len(settings)), 0.0
+        for train, test in enough_folds(dataset, 3, run.seed):
             trained, tested = dataset.take(train), dataset.take(test)
             rows = tested.rows.encoded_by(trained.rows.schema)
             models = fit_clusters(
@@ -137,9 +136,7 @@ class CBCA(Pooled):
             for i, model in enumerate(models):
                 labels = model.proba.argmax(axis=1)[model.nearest(rows)[0]]
                 right[i] += tested.weight @ (labels == tested.y)
-            total, n_tested = total + tested.weight.sum(), n_tested + len(test)
-            if n_tested >= ENOUGH_TESTED:
-                break
+            total += tested.weight.sum()
         return right / total
 
     def proba_of(self, rows: Rows) -> Array:

@@ -58,6 +58,7 @@ class EBoost(Stacker, Evidential):
     k: int = parameter(7, range=NEIGHBOUR_RANGE)
     gamma: float | None = None
     on_training_rows = True
+    reads_proba = False
     reads_traits = ("weights", "row_weights")
 
     def usual_pool(self) -> Pool:
@@ -112,15 +113,13 @@ class EBoost(Stacker, Evidential):
         evidence = self._evidence(outputs)
         scores = preserve_winner(pignistic_transform(_masses(evidence)), merge_near_ties(evidence))
         if (no_evidence := ~evidence.any(axis=1)).any():
-            scores[no_evidence] = outputs.tally(getattr(self, "member_weights_", None))[no_evidence]
+            scores[no_evidence] = outputs.tally(self.member_weights_)[no_evidence]
         return scores
 
     def credit(self, outputs: Outputs, weights: Array | None, winner: Array) -> Array:
         """Return each member's fraction of the total weight of evidence."""
         by_member = np.sum([evidence for _, evidence in self._neighbour_evidence(outputs)], axis=0)
-        by_member[~by_member.any(axis=1)] = outputs.weight_matrix(
-            getattr(self, "member_weights_", None)
-        )
+        by_member[~by_member.any(axis=1)] = outputs.weight_matrix(self.member_weights_)
         return normalised(by_member)
 
 

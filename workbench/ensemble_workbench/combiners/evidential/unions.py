@@ -47,19 +47,13 @@ class PowerSetRule(Discounted):
         return masses
 
     def pignistic(self, outputs: Outputs, weights: Array | None) -> Array:
-        transform, reliability = (
-            normalised(self.focal_sets(len(outputs.classes))),
-            self.reliability_matrix(outputs, weights),
-        )
-        parts = [
-            combine_power_set(
-                outputs.proba[rows],
-                reliability[rows] if len(reliability) > 1 else reliability,
-                self.disjunctive,
-            )[0][1:].T
-            @ transform
-            for rows in cache_blocks(outputs.n_rows, len(transform))
-        ]
+        transform = normalised(self.focal_sets(len(outputs.classes)))
+        reliability = self.reliability_matrix(outputs, weights)
+        parts = []
+        for rows in cache_blocks(outputs.n_rows, len(transform)):
+            own = reliability[rows] if len(reliability) > 1 else reliability
+            masses, _ = combine_power_set(outputs.proba[rows], own, self.disjunctive)
+            parts.append(masses[1:].T @ transform)  # the first set is the empty one
         return merge_near_ties(np.concatenate(parts))
 
 

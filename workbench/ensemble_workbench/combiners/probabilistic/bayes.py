@@ -85,11 +85,11 @@ class CIAB(Bayesian):
 
     def respond(self, outputs: Outputs) -> Array:
         n_members, n_classes, _ = self.tables_.shape
+        # Each vote is a leaf in its member's table. Leaves below `n_classes` mean plain votes.
         table_rows = outputs.votes + n_classes * np.arange(1, n_members + 1, dtype=np.int32)
         table = log(self.tables_).reshape(-1, n_classes)
-        return weighted_totals(table_rows, table, outputs.weight_matrix(None)) + self.intercepts(
-            outputs
-        )
+        log_likelihood = weighted_totals(table_rows, table, outputs.weight_matrix(None))
+        return log_likelihood + self.intercepts(outputs)
 
     @property
     def likelihoods_(self) -> pd.DataFrame:

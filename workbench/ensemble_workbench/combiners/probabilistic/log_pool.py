@@ -53,6 +53,10 @@ class LogOpinionPool(ByMember):
     def trained(self) -> bool:
         return self.weights is None
 
+    @property
+    def diagram(self) -> str:
+        return "terms" if self.trained else "probabilities"
+
     def check(self, dataset: Dataset | None = None) -> None:
         check_number("floor", self.floor, positive=True)
         check_number("penalty", self.penalty, positive=True)

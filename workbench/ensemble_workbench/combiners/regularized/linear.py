@@ -10,7 +10,7 @@ from ...core.domains import FOLD_RANGE, parameter
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import check_count, check_number, parameters
 from ...core.run import Run
-from ...core.splits import inner_folds
+from ...core.splits import enough_folds
 from ...typing import Array
 from ...utils.limits import require_memory
 from ..additive import Additive, ByClass, ByInput, ByMember, at_least_one
@@ -18,7 +18,6 @@ from ..scores import preserve_winner
 from .admm import Design, Solver, prox_group, prox_l1, prox_l2
 
 ALPHAS = np.logspace(0, -4, 5)
-ENOUGH_TESTED = 2_000  # cross-validation stops once this many rows have been tested
 CV_TOLERANCE, MAX_STEPS = 1e-2, 2_000
 
 
@@ -94,21 +93,16 @@ class Regularized(Additive):
         )
 
     def _cross_validate(self, held: HeldOut, run: Run) -> Array:
-        losses, total, n_tested = np.zeros(len(ALPHAS)), 0.0, 0
-        for train, test in reversed(inner_folds(held.sample, self.n_folds, run.seed)):
+        losses, total = np.zeros(len(ALPHAS)), 0.0
+        tolerance = CV_TOLERANCE if self.loss == "hinge" else CV_TOLERANCE**2
+        for train, test in enough_folds(held.sample, self.n_folds, run.seed):
             solver, tested = self._solver(held.take(train)), held.take(test)
-            design, weight = (
-                Design(self.design_inputs(tested.proba), tested.sample),
-                tested.sample.weight,
-            )
+            design = Design(self.design_inputs(tested.proba), tested.sample)
+            weight = tested.sample.weight.sum()
             for i, alpha in enumerate(ALPHAS):
-                found = solver.solve(
-                    alpha, CV_TOLERANCE if solver.hinge else CV_TOLERANCE**2, MAX_STEPS
-                )
-                losses[i] += weight.sum() * design.loss(found, solver.hinge)
-            total, n_tested = total + weight.sum(), n_tested + len(test)
-            if n_tested >= ENOUGH_TESTED:
-                break
+                found = solver.solve(alpha, tolerance, MAX_STEPS)
+                losses[i] += weight * design.loss(found, solver.hinge)
+            total += weight
         return losses / total
 
     def needed(self) -> Array:

@@ -87,7 +87,8 @@ class RejectTarget(Rejector):
             choice = for_accuracy(self.curve_, floor, self.min_decided, self.confidence)
         else:
             choice = for_decision_rate(self.curve_, floor, self.confidence)
-        self.met_, self.accuracy_, self.decision_rate_ = choice[1:4]
+        self.met_ = choice.met
+        self.accuracy_, self.decision_rate_ = choice.accuracy, choice.decision_rate
         self.bound_: float | Array = choice.bound
         if not choice.met:
             self._warn(f"{name}={floor:g}", choice, weight, stacklevel=6)
@@ -111,9 +112,8 @@ class RejectTarget(Rejector):
             if not choice.met:
                 target = f"min_accuracy={floors[c]:g} for {self.classes_.tolist()[c]!r}"
                 self._warn(target, choice, own, stacklevel=7)
-        overall = curve_of(~falls_short(proba, answers, thresholds) * 1.0, right, weight, [1]).iloc[
-            0
-        ]
+        answered = ~falls_short(proba, answers, thresholds)
+        overall = curve_of(answered * 1.0, right, weight, thresholds=[1]).iloc[0]
         self.accuracy_, self.decision_rate_ = overall["accuracy"], overall["decision_rate"]
         self.bound_ = bounds
         return thresholds
@@ -154,10 +154,8 @@ class RejectTarget(Rejector):
             proba, tested = out_of_fold_proba(learner, dataset, folds, run)
             return train(learner, dataset, run, NAME), proba, tested
         training, test = folds[-1]
-        model, tested = (
-            train(learner, dataset.take(training), run, NAME),
-            dataset.take(np.sort(test)),
-        )
+        model = train(learner, dataset.take(training), run, NAME)
+        tested = dataset.take(np.sort(test))
         return model, model.proba_of(tested.rows), tested
 
     def _prepare(self, dataset: Dataset) -> Dataset:

@@ -63,10 +63,8 @@ def fit_layer(
             ):
                 # The optimum is unique, so a warm start from the full model leaks nothing.
                 coef, intercept = full_model.in_own_units()
-                start, cost = (
-                    np.append(coef[1], intercept[1]),
-                    full_model.C * weight / weight.mean(),
-                )
+                start = np.append(coef[1], intercept[1])
+                cost = full_model.C * weight / weight.mean()
                 w = newton(task.inputs.T.take(rows, axis=1).T, positive, cost, start)
                 scores[at, place] = expit((task.inputs @ w[:-1])[test] + w[-1])
             else:

@@ -101,10 +101,8 @@ class Stacking(Additive):
 
     def intercepts(self, outputs: Outputs) -> Array:
         """Return the intercepts, plus the terms of any features that are passed through."""
-        (coef, intercept), n_meta_features = (
-            self._coefficients(),
-            len(outputs.names) * len(outputs.classes),
-        )
+        coef, intercept = self._coefficients()
+        n_meta_features = len(outputs.names) * len(outputs.classes)
         return intercept + self._inputs(outputs)[:, n_meta_features:] @ coef[:, n_meta_features:].T
 
     @property

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from ...core.dataset import Dataset
 from ...core.domains import FOLD_RANGE, parameter
+from ...core.out_of_fold import join_folds
 from ...core.outputs import HeldOut, Outputs
 from ...core.parts import Part, check_count, parameters
 from ...core.roles import Combiner, Pool, Stacker
@@ -180,7 +181,7 @@ class Layers(Stacker):
             for train, test in folds
         ]
         tested, order = in_row_order(folds)
-        joined = HeldOut.join(parts, order, held.sample.take(tested))
+        joined = join_folds(parts, order, held.sample.take(tested))
         return replace(joined, has_features=held.has_features)
 
     def _layer_outputs(self, n: int, combiners: dict[str, Combiner], below: Outputs) -> Outputs:

@@ -24,7 +24,8 @@ FLOOR = 1e-12
 class FixedRule(Combiner):
     """A rule that needs no training, and counts the members that take part on each row."""
 
-    skips_negative_ = True  # set on the class too, since a fixed rule works without a fit
+    # Only a model that was saved in format 1 has False. A fixed rule also works without a fit.
+    skips_negative_ = True
 
     def _fit(self, held: HeldOut | None, run: Run) -> None:
         self.skips_negative_ = True

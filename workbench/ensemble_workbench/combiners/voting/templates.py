@@ -56,10 +56,8 @@ class DecisionTemplates(Additive):
         return -np.dstack(distances) / self.means_[0].size
 
     def respond(self, outputs: Outputs) -> Array:
-        profiles, means = (
-            outputs.proba.reshape(outputs.n_rows, -1),
-            self.means_.reshape(len(self.means_), -1),
-        )
+        profiles = outputs.proba.reshape(outputs.n_rows, -1)
+        means = self.means_.reshape(len(self.means_), -1)
         distances = (
             np.einsum("nk,nk->n", profiles, profiles)[:, None]
             - 2 * profiles @ means.T

@@ -36,7 +36,7 @@ class WeightedVote(ByMember):
     weights : {"accuracy", "log-odds"}, array-like, dict or None
         "accuracy" uses each member's held-out accuracy a, and "log-odds" uses log(a / (1 - a)) +
         log(C - 1) for C classes. A list gives a number for each member, and a dict gives them by
-        name. None uses the weights of the selector or the pool.
+        name. None uses the weights of the selector or the pool. A negative weight counts as 0.
 
     References
     ----------

@@ -81,9 +81,8 @@ def arrange(booster: Any, adapter: Adapter, rows: Rows, fit_params: dict[str, An
         settings["enable_categorical"] = True
     names = _allowed_names(library, schema.names)
     # If the user lists the categorical columns, the booster no longer infers them from dtypes.
-    added = {at for at in categories if at in changed or library == "catboost"} - set(
-        declared or ()
-    )
+    added = {at for at in categories if at in changed or library == "catboost"}
+    added -= set(declared or ())
     if (added and (declared is not None or library == "catboost")) or (declared and names):
         categorical = sorted({*added, *(declared or ())})
         (params if parameter in fit_params else settings)[parameter] = categorical

@@ -17,6 +17,7 @@ from .adapter import Adapter, Cast, Form
 from .boosters import family, fitted_casts
 from .member import ExternalMember, class_positions
 from .nesting import fitted_inside, last_step, steps, transformers
+from .plan import are_codes
 
 # These fit their members on class numbers and on bare arrays, whatever the user passed.
 RECODING = (
@@ -129,7 +130,8 @@ def all_classes(classes: Array, members: Iterable[tuple[str, PrefitMember]]) -> 
 
 
 def _are_codes(labels: Array) -> bool:
-    return labels.dtype.kind in "iuf" and labels.tolist() == list(range(len(labels)))
+    """False and True equal 0 and 1, but a member that answers in them means them as labels."""
+    return labels.dtype != bool and are_codes(labels)
 
 
 def _for_booster(estimator: Any, adapter: Adapter) -> Adapter:

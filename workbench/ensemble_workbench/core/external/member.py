@@ -121,9 +121,8 @@ class ExternalMember:
             counted = counted / (distance + 1e-150)
         elif callable(weigh):
             counted = counted * weigh(np.where(counted, distance, 1))
-        return vote_totals(y[near].astype(np.int32), len(self.classes), counted * 1.0).argmax(
-            axis=1
-        )
+        totals = vote_totals(y[near].astype(np.int32), len(self.classes), counted * 1.0)
+        return totals.argmax(axis=1)
 
     @unchecked()  # The ensemble has checked the rows, so a model inside need not warn again.
     def call(self, method: str, rows: Rows) -> Any:

@@ -59,9 +59,8 @@ def fit_params(estimator: Any, dataset: Dataset, name: str) -> dict[str, Any]:
         params |= dict.fromkeys(group_params(estimator), dataset.groups)
     for key, value in dataset.member_params.get(name, {}).items():
         # These are never per-row values, even if their length equals the number of rows.
-        if key.rpartition("__")[2] in eval_sets.KEYWORDS or points_at_columns(
-            estimator, key, value
-        ):
+        is_validation = key.rpartition("__")[2] in eval_sets.KEYWORDS
+        if is_validation or points_at_columns(estimator, key, value):
             params[key] = value
             continue
         if isinstance(value, list) and all(map(np.isscalar, value)):

@@ -1,6 +1,6 @@
 """The pool's role: train the members."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
@@ -10,10 +10,11 @@ from ...data.encoding.rows import Rows
 from ..dataset import Dataset
 from ..domains import FOLD_RANGE, parameter
 from ..members import Members
+from ..out_of_fold import out_of_fold_record
 from ..outputs import HeldOut, Outputs
 from ..parts import Part, check_number, parameters
 from ..run import Run
-from ..splits import Fold, in_row_order, inner_folds, of_kept_rows, with_time_order
+from ..splits import inner_folds, of_kept_rows, with_time_order
 from ..training import Member
 
 T = TypeVar("T")
@@ -130,7 +131,7 @@ class Pool(Part):
     def fit_seen(self, dataset: Dataset, run: Run) -> tuple[Members, HeldOut]:
         """Members trained on all rows, and their outputs on those same rows."""
         members = self.fit(dataset, run)
-        held = HeldOut.join([members.outputs(dataset.rows)], np.arange(len(dataset)), dataset)
+        held = HeldOut.labelled(members.outputs(dataset.rows), dataset)
         return members, replace(held, seen=True)
 
     def fit_fold(self, train: Dataset, test: Rows, run: Run) -> tuple[Members, Outputs]:
@@ -157,9 +158,3 @@ class Pool(Part):
         )
         held = out_of_fold_record(dataset, folds, outputs)
         return held, None if self.out_of_fold else trained[0]
-
-
-def out_of_fold_record(dataset: Dataset, folds: list[Fold], outputs: Sequence[Outputs]) -> HeldOut:
-    """The outputs on each fold's test rows, joined in the order of the rows."""
-    tested, order = in_row_order(folds)
-    return HeldOut.join(outputs, order, dataset.take(tested).used())

@@ -143,7 +143,7 @@ class Slots(Genes):
     def record(self, slots: Array) -> HeldOut:
         votes = np.column_stack([slot.votes for slot in slots])
         outputs = Outputs.from_labels(votes, np.arange(len(self.held.classes)))
-        return HeldOut.join([outputs], np.arange(len(votes)), self.held)
+        return HeldOut.labelled(outputs, self.held)
 
     def draw(self, n: int, generator: Generator) -> Array:
         return np.array(self.run.map(self._boosted, range(n)), object)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...core.dataset import Dataset
 from ...core.members import Members
+from ...core.out_of_fold import out_of_fold_record
 from ...core.outputs import HeldOut, Outputs
-from ...core.roles.pool import out_of_fold_record
 from ...core.run import Run
 from ...core.splits import Fold
 from ...core.threads import thread_count
