@@ -13,12 +13,16 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ..typing import Array
+from ..utils.collector import collector_paused
+from .compiler import InliningCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba tests every signed index for being negative; hot loops cast theirs with this.
 unsigned: Any = np.uintp
 signed: Any = np.intp
+
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
@@ -36,7 +40,8 @@ def kernel(function: F) -> F:
     """Compile a function that Python calls."""
     # Numba's cache misses edits to the steps in other files, so its entries are named after them.
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename)):08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled.compile = collector_paused()(compiled.compile)  # it takes a fifth of the time
     try:
         if not numba.config.DISABLE_JIT:
             compiled.enable_caching()
@@ -56,7 +61,7 @@ def _warn_of_no_cache() -> None:
 
 def part(function: F) -> F:
     """Compile a part of a kernel that makes arrays. Python cannot call it, which saves time."""
-    return cast(F, register_jitable(error_model="numpy")(function))
+    return cast(F, register_jitable(**OPTIONS)(function))
 
 
 def step(function: F) -> F:
@@ -64,7 +69,8 @@ def step(function: F) -> F:
 
     Without `_nrt=False`, every call would count references to each array that it is given.
     """
-    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
+    inlined = {"_nrt": False, "forceinline": True, "pipeline_class": InliningCompiler}
+    return cast(F, register_jitable(**OPTIONS, **inlined)(function))
 
 
 def read_only(array: Array) -> Array:

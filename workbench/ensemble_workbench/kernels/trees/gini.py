@@ -38,7 +38,8 @@ def best_gini_cut(
         side_weight += weight
         if n_classes == 2:  # the same formula, simplified so that it needs no array
             side_squares += weight * label
-            contrast = 2 * (node_weight * side_squares - side_weight * second_class_weight) ** 2
+            excess = node_weight * side_squares - side_weight * second_class_weight
+            contrast = 2 * (excess * excess)
         else:
             # Within a run of one class its sum stays in a register, as a reload would stall.
             stored = side[unsigned(n_classes if label == previous else label)]

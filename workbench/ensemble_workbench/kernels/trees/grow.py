@@ -28,7 +28,7 @@ from .vectors import MAX_WHOLE
 @kernel
 def grow(
     ranked: Ranked, y: Array, weights: Array, n_classes: int,
-    max_features: int, max_depth: int, min_leaf: float, seeds: Array, criterion: int,
+    max_features: int, max_depth: int, min_leaf: float, seeds: Array, criterion: int | None,
 ) -> list[tuple[Array, ...]]:  # fmt: skip
     """Grow a tree for each row of `weights`, on the training rows that have positive weight there.
 
@@ -73,7 +73,7 @@ def grow(
     for t in range(len(seeds)):
         weight, state = weights[t], np.uint64(seeds[t])
         n_used, whole = _list_rows(weight, rows, node.position)
-        in_lanes = whole and criterion == GINI
+        in_lanes = whole and criterion is GINI
         for column in range(n_columns):
             columns[column], constant_until[column] = column, 0
             indices[LOADED + unsigned(column)] = capacity  # no node's ranks are in the lanes yet
@@ -103,7 +103,7 @@ def grow(
                 continue
 
             best, n_candidates, n_tried = no_split(), 0, 0
-            perfect = perfect_gain(node.total, k) if criterion == GINI else np.inf
+            perfect = perfect_gain(node.total, k) if criterion is GINI else np.inf
             for drawn in range(n_columns if k > 1 and levels > 0 else 0):
                 # As in scikit-learn, columns beyond max_features are drawn until one can be split.
                 if (best.column >= 0 or n_candidates) and (
@@ -146,7 +146,7 @@ def grow(
                     record_split(candidates, n_candidates, best)
                     n_candidates, n_tried = n_candidates + (best.column >= 0), n_tried + 1
                     best = no_split()
-            if n_candidates:
+            if criterion == GAIN_RATIO:
                 best = best_gain_ratio(candidates, n_candidates, n_tried)
 
             if best.column < 0:

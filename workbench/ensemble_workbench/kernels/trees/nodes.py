@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...typing import Array
-from ..jit import step, unsigned
+from ..jit import signed, step, unsigned
 
 
 class Nodes(NamedTuple):
@@ -23,7 +23,7 @@ class Nodes(NamedTuple):
 def draw(state: np.uint64, low: int, high: int) -> tuple[np.uint64, int]:
     """The next state of Knuth's linear congruential generator, and an integer in [low, high)."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return state, low + (int(np.int64(state >> np.uint64(33))) * (high - low) >> 31)
+    return state, low + (signed(state >> np.uint64(33)) * (high - low) >> 31)
 
 
 @step

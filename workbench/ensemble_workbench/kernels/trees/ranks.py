@@ -53,8 +53,9 @@ def _rank(
 ) -> tuple[Array, Array, Array]:
     """Fill the four arrays of columns by rows, and return the other fields of a `Ranked`."""
     n_columns, n_rows = columns.shape
-    values, offset = np.empty(n_columns * (n_rows + 1) + 1), np.zeros(n_columns + 1, np.int64)
+    values, offset = np.empty(n_columns * (n_rows + 1) + 1), np.empty(n_columns + 1, np.int64)
     n_lowest, next_position = np.empty(n_columns, np.int64), np.empty(n_rows + 2, np.int64)
+    offset[0] = 0
     for column in range(n_columns):
         own, last = values[offset[column] :], unsigned(0)
         own[0], next_position[0], previous = np.nan, 0, np.nan

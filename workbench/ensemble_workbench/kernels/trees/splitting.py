@@ -11,7 +11,8 @@ from .information_gain import best_entropy_cut
 from .ordering import Node, SortedEntries
 from .ranks import Ranked
 
-GINI, ENTROPY, GAIN_RATIO, RANDOM = range(4)
+# Numba drops the branches that an argument of None rules out, so Gini compiles no other criterion.
+GINI, ENTROPY, GAIN_RATIO, RANDOM = None, 1, 2, 3
 
 
 class Split(NamedTuple):
@@ -31,8 +32,8 @@ def no_split() -> Split:
 
 @step
 def best_split(
-    criterion: int, ranked: Ranked, column: int, entries: SortedEntries, size: int, total: Array,
-    n_classes: int, min_leaf: float, best: Split, work: Array,
+    criterion: int | None, ranked: Ranked, column: int, entries: SortedEntries, size: int,
+    total: Array, n_classes: int, min_leaf: float, best: Split, work: Array,
 ) -> Split:  # fmt: skip
     """The best split of a sorted column if it beats `best`, and otherwise `best`."""
     n_missing = 0
@@ -41,7 +42,7 @@ def best_split(
     # Try the missing values on the side of the large values, and then on that of the small ones.
     for missing_side in range(2 if n_missing else 1):
         start, information = missing_side * n_missing, 0.0
-        if criterion == GINI:
+        if criterion is GINI:
             cut, gain = best_gini_cut(
                 entries, start, size, total, n_classes, min_leaf, best.gain, work[0]
             )
@@ -55,7 +56,7 @@ def best_split(
                 ranked.values[first + entries.rank[cut + 1]], ranked.values[first + above]
             )
             best = Split(
-                gain, column, int(above), threshold, missing_side == 0, n_missing > 0, information
+                gain, column, above, threshold, missing_side == 0, n_missing > 0, information
             )
     return best
 
@@ -108,7 +109,8 @@ def random_split(
     if min(side_weight, node_weight - side_weight) < min_leaf:
         return no_split()
     for c in range(n_classes):
-        contrast += (node_weight * side[c] - side_weight * node.total[c]) ** 2
+        excess = node_weight * side[c] - side_weight * node.total[c]
+        contrast += excess * excess
     gain = contrast / (
         side_weight * (node_weight - side_weight) + ROUNDING_FLOOR * node_weight * node_weight
     )
