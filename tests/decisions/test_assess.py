@@ -162,3 +162,11 @@ def test_mistakes_are_named(model, labels, message):
     X, y = blobs()
     with pytest.raises((TypeError, ValueError), match=message):
         ew.assess(model.fit(X, y), X, labels(y))
+
+
+def test_the_interval_of_a_correlation_ends_at_one():
+    y = np.arange(20) % 2
+    answers = np.r_[1, y[1:]]
+    goal = Goal.of([0, 1], "matthews_corrcoef")
+    line = Assessment.of(goal, y, np.eye(2)[answers]).measures.loc["matthews_corrcoef"]
+    assert line["low"] < line["value"] < line["high"] == 1

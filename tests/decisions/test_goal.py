@@ -97,3 +97,9 @@ def test_a_class_is_found_as_typed(classes, typed):
 def test_a_bad_goal_is_refused_with_its_cause(stated, message):
     with pytest.raises(ValueError, match=message):
         Goal.of(NO_YES, **stated)
+
+
+def test_every_metric_of_scikit_learn_has_a_limit():
+    assert [name for name in metrics.get_scorer_names() if np.isinf(limits_of(name)).all()] == []
+    assert limits_of("neg_brier_score", 2) == (-1, 0)
+    assert limits_of("neg_brier_score", 3) == (-2, 0)

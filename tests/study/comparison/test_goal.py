@@ -108,3 +108,16 @@ def test_the_metrics_that_skip_scikit_learns_checks_equal_its_own():
         expected = cross_validate(model, X, labels, cv=result.folds, scoring=names)
         for name in names:
             np.testing.assert_allclose(result.scores.loc["one", name], expected[f"test_{name}"])
+
+
+@pytest.mark.parametrize("gain", [0, 2])
+def test_the_interval_of_a_cost_ends_at_what_a_row_can_cost(gain):
+    truth = np.array(["fraud", "fine"] * 10)
+    costs = {("fraud", "fine"): 10, ("fine", "fine"): -gain, ("fraud", "fraud"): -gain}
+    rows = (truth == "fraud")[:, None] * 1.0
+    models = {"tree": DecisionTreeClassifier()}
+    result = ew.compare(rows, truth, models, costs=costs, cv=2, decision_rule=False)
+    board = result.leaderboard
+    assert board.loc["tree", "neg_cost_low"] < board.loc["tree", "neg_cost_high"] == gain
+    assert board["neg_cost_low"].min() >= -10
+    assert "-0.000" not in repr(result)

@@ -19,10 +19,15 @@ from .external.member import ExternalMember
 from .outputs import HeldOut
 from .training import Member
 
-# The names of the metrics that lie between 0 and 1.
-UNIT_METRICS = re.compile(
-    r"accuracy|balanced_acc|top_k|f\d|precision|recall|jaccard|roc_auc|average_prec"
-)
+# The lowest and highest value of the metrics whose names start so.
+LIMITS: dict[str, tuple[float, float]] = {
+    r"accuracy|balanced_acc|top_k|f\d|precision|recall|jaccard|roc_auc|average_prec": (0, 1),
+    "completeness|fowlkes|homogeneity|normalized_mutual|rand_score|v_measure": (0, 1),
+    "matthews_corrcoef": (-1, 1),
+    "adjusted_|d2_|explained_variance|r2": (-np.inf, 1),
+    "mutual_info|positive_likelihood": (0, np.inf),
+    "neg_": (-np.inf, 0),
+}
 # The names that a goal adds to scikit-learn's: the cost, and F-scores for any beta.
 GOAL_METRICS = re.compile(r"(neg_)?cost|f\d+(\.\d+)?(_macro|_micro|_weighted)?")
 # Given the classes, these can score a fold that lacks a rare one.
@@ -92,14 +97,17 @@ def _spelling(label: Any) -> str | float:
         return text
 
 
-def limits_of(metric: Any) -> tuple[float, float]:
+def limits_of(metric: Any, n_classes: int = 2) -> tuple[float, float]:
     """The lowest and highest value of a metric, to which its confidence interval is clipped."""
     name = getattr(metric, "metric", metric)  # a goal's scorer holds its metric's name
-    if not isinstance(name, str) or name == "neg_cost":  # a gain is a negative cost
+    if not isinstance(name, str):
         return -np.inf, np.inf
-    if UNIT_METRICS.match(name):
-        return 0, 1
-    return -np.inf, 0 if name.startswith("neg_") else np.inf
+    if name == "neg_cost":
+        least, most = metric.goal.cost_range if hasattr(metric, "goal") else (-np.inf, np.inf)
+        return -most, -least
+    if name == "neg_brier_score":
+        return -1 if n_classes == 2 else -2, 0
+    return next((LIMITS[start] for start in LIMITS if re.match(start, name)), (-np.inf, np.inf))
 
 
 def score(metric: Any, answers: "Answers", truth: Array) -> float:

@@ -91,7 +91,10 @@ class Sampling:
     def of_matrix(
         self, metric: Callable[[Array], Array], y: Array, answers: Array, signed: bool = False
     ) -> Estimate:
-        """For any metric of the confusion matrix. A row's influence is the gradient at its cell."""
+        """For any metric of the confusion matrix. A row's influence is the gradient at its cell.
+
+        The metric lies between 0 and 1, or if it is `signed`, between -1 and 1.
+        """
         n_classes = max(y.max(), answers.max(), 1) + 1
         matrix = confusion_matrix(y, answers, n_classes, self.weight)
         if not (total := matrix.sum()):
@@ -105,7 +108,8 @@ class Sampling:
         gradient[cells] = (metric(moved.reshape(-1, *matrix.shape)) - value) / step
         influence = gradient[y * n_classes + answers]
         if signed:
-            return self.normal(value, influence)
+            _, low, high = self.normal(value, influence)
+            return Estimate(value, max(low, -1), min(high, 1))
         rarest = np.where(matrix.any(axis=1), matrix.sum(axis=1), np.inf).argmin()
         return self.wilson(value, influence, y == rarest)
 

@@ -11,7 +11,7 @@ from ...core.docstrings import completed_docstring
 from ...core.roles import best
 from ..comparison.baselines import Baseline
 from ..comparison.candidates import Candidate
-from ..comparison.reporting.figures import _canvas
+from ..comparison.reporting import figures
 from ..comparison.result import Comparison
 from .methods import BEST_MODEL, PLAIN_MEAN
 from .model import Blender
@@ -86,19 +86,19 @@ class Blend(Comparison):
 
     @property
     def verdict(self) -> str:
-        score = self._values(self.winner).mean()
+        score = self._numbers.values(self.winner).mean()
         parts = [f"The winner is {self.winner}, with {self.metric} {score:.4f}."]
         if self.winner in (BEST_MODEL, PLAIN_MEAN):
             parts.append("No other blend scored higher.")
         for baseline in (BEST_MODEL, PLAIN_MEAN):
-            if baseline != self.winner and not np.isnan(self._values(baseline)).any():
+            if baseline != self.winner and not np.isnan(self._numbers.values(baseline)).any():
                 parts.append(self._against(baseline))
         return " ".join(parts)
 
     def _against(self, baseline: str) -> str:
         # The winner was picked from all the methods, so the test is adjusted for them all.
-        rivals = dict.fromkeys([*self._finished, self.winner])
-        test = self._tests([(name, baseline) for name in rivals]).loc[self.winner].iloc[0]
+        rivals = dict.fromkeys([*self._numbers.finished, self.winner])
+        test = self._numbers.tests([(name, baseline) for name in rivals]).loc[self.winner].iloc[0]
         clear = "a clear gain" if test["clear"] else "which could be luck"
         return f"It is {test['difference']:.4f} better than the {baseline}, {clear}."
 
@@ -127,18 +127,9 @@ class Blend(Comparison):
         )
 
     def _sections(self) -> dict[str, Any]:
-        own = {"Models": self._models_table, "Correlation": self._correlation_figure()}
+        own = {"Models": self._models_table, "Correlation": figures.correlations(self.correlation)}
         scores, *tests = super()._sections().items()
         return dict([scores, *own.items(), *tests])
-
-    def _correlation_figure(self) -> Any:
-        names, size = self.correlation.index, min(3 + 0.22 * len(self.correlation), 14)
-        figure, axes = _canvas(size + 1, size)
-        figure.colorbar(axes.imshow(self.correlation, cmap="viridis", vmax=1), shrink=0.7)
-        style = {"parse_math": False, "size": 9 if len(names) <= 50 else 5}
-        axes.set_xticks(range(len(names)), names, rotation=90, **style)
-        axes.set_yticks(range(len(names)), names, **style)
-        return figure
 
     def __repr__(self) -> str:
         tables = [

@@ -21,6 +21,7 @@ from .sources import Tables, as_sources
 from .statistics import pairwise, significance
 from .study import Study
 from .study_result import StudyResult
+from .table_scores import TableScores
 
 MOST_IN_PAIRS = 12  # with more methods, the report sets each against the top one only
 
@@ -256,9 +257,13 @@ class Ranking(StudyResult):
         """The requested metrics. If there are none and a class is rare, one is added for it."""
         return [*self.study.design.metrics, *["balanced_accuracy"] * bool(self._with_rare_class)]
 
+    @property
+    def _numbers(self) -> dict[str, TableScores]:
+        return {name: result._numbers for name, result in self.results.items()}
+
     @cached_property
     def _with_rare_class(self) -> list[str]:
-        return [name for name, result in self.results.items() if result._rare.measures]
+        return [name for name, table in self._numbers.items() if table.rare.measures]
 
     def _known(self, metric: str) -> str:
         if metric not in self._metrics:
@@ -268,7 +273,7 @@ class Ranking(StudyResult):
     def _scores(self, metric: str | None) -> pd.DataFrame:
         metric, methods = self._known(metric or self._metrics[0]), list(self.study.methods)
         means = [
-            [one._values(name, metric).mean() for name in methods] for one in self.results.values()
+            [one.values(name, metric).mean() for name in methods] for one in self._numbers.values()
         ]
         return pd.DataFrame(means, list(self.results), methods).rename_axis(
             index="table", columns="method"
@@ -281,7 +286,7 @@ class Ranking(StudyResult):
     def _methods(self) -> pd.DataFrame:
         """A table that describes each method's pool."""
         methods = list(self.study.methods)
-        shares = [[one._training_share(name) for name in methods] for one in self.results.values()]
+        shares = [[one.training_share(name) for name in methods] for one in self._numbers.values()]
         columns = {
             "pool": [self._pools[name] for name in methods],
             "training_share": pd.DataFrame(shares).mean().to_numpy(),
@@ -329,7 +334,7 @@ class Ranking(StudyResult):
                 "counts every class alike."
             )
         if silent := [
-            name for name, one in self.results.items() if any(one._never_predicted.values())
+            name for name, one in self._numbers.items() if any(one.never_predicted.values())
         ]:
             fix = (
                 " To decide for all classes alike, pass scoring='balanced_accuracy' and "

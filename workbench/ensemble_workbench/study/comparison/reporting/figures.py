@@ -54,6 +54,16 @@ def chances(table: pd.DataFrame) -> Any:
     return figure
 
 
+def correlations(table: pd.DataFrame) -> Any:
+    names, size = table.index, min(3 + 0.22 * len(table), 14)
+    figure, axes = _canvas(size + 1, size)
+    figure.colorbar(axes.imshow(table, cmap="viridis", vmax=1), shrink=0.7)
+    style = {"parse_math": False, "size": 9 if len(names) <= 50 else 5}
+    axes.set_xticks(range(len(names)), names, rotation=90, **style)
+    axes.set_yticks(range(len(names)), names, **style)
+    return figure
+
+
 def critical_difference(ranks: pd.Series, difference: float, differ: bool, note: str = "") -> Any:
     """`ranks` is sorted. Bars join methods that cannot be told apart: all, unless some `differ`."""
     n, values = len(ranks), ranks.to_numpy()

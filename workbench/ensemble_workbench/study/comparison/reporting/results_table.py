@@ -155,8 +155,8 @@ class ResultsTable:
         return [f"{one} (control)" if one == self.control else one for one in self.methods.index]
 
     def _cells_of(self, result: Comparison, metric: str) -> pd.DataFrame:
-        names = list(self.methods.index)
-        folds = pd.DataFrame({name: result._values(name, metric) for name in names})
+        names, numbers = list(self.methods.index), result._numbers
+        folds = pd.DataFrame({name: numbers.values(name, metric) for name in names})
         cells = pd.DataFrame({"mean": folds.mean(skipna=False), "std": folds.std(skipna=False)})
         differences = {a: result.difference(a, b, metric) for a, b in self._pairs}
         p = holm(np.array([one.p for one in differences.values()]))
@@ -165,7 +165,7 @@ class ResultsTable:
         return cells.assign(
             against_control=marks.reindex(names, fill_value=""),
             t_test_p_holm=pd.Series(p, list(differences)),
-            training_rows=[result._training_rows(name) for name in names],
+            training_rows=[numbers.training_rows(name) for name in names],
         )
 
     def _grid(self, metric: str, column: str) -> pd.DataFrame:
