@@ -89,6 +89,13 @@ def test_labels_that_differ_in_case_or_spacing_are_pointed_out_and_kept(table):
     assert task.y.nunique() == 4
 
 
+def test_a_column_gets_one_warning_for_all_its_spellings():
+    names = ["Max", "MAX", "Sam", "sam", "Bo", "B o", "Rex", "REX"]
+    table = pd.DataFrame({"name": names * 6, "kind": ["cat", "dog", "dog"] * 16})
+    (warning,) = ew.prepare(table, "kind").warnings
+    assert "So do 'Sam' and 'sam', 'Bo' and 'B o' and 1 more." in warning
+
+
 @pytest.mark.parametrize(
     ("target", "message"),
     [

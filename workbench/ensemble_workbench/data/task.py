@@ -372,13 +372,15 @@ def _leaks_target(key: Any, y: Any, ordered: bool) -> bool:
 
 def _spelling_warnings(y: pd.Series) -> list[Note]:
     spellings = _by_value({label: "".join(str(label).casefold().split()) for label in y.unique()})
+    alike = [" and ".join(map(repr, one)) for one in spellings.values() if len(one) > 1]
+    if not alike:
+        return []
+    others = f" So do {some(alike[1:], 2)}." if alike[1:] else ""
     return [
         Note(
-            f"In {y.name!r}, {' and '.join(map(repr, variants))} differ only in case or spacing, "
-            "and count as different values. If they are one, spell them alike."
+            f"In {y.name!r}, {alike[0]} differ only in case or spacing, and count as different "
+            f"values.{others} If they are one, spell them alike."
         )
-        for variants in spellings.values()
-        if len(variants) > 1
     ]
 
 
