@@ -13,7 +13,8 @@ from ..study.blend.blend import blend as blend_predictions
 from ..study.blend.columns import KINDS
 from ..study.blend.sources import files_of
 from ..utils.files import FORMULA, to_csv, write_atomically
-from .options import FILE, NEW_FILE, check_output, emit, reading, show, stating_goal
+from .options import FILE, NEW_FILE, check_output, emit, reading, show, stating_goal, using_cores
+from .own_methods import listed
 
 
 @click.command()
@@ -58,7 +59,7 @@ from .options import FILE, NEW_FILE, check_output, emit, reading, show, stating_
 @click.option("--report", type=NEW_FILE, help="Also write an HTML report with charts.")
 @click.option("--format", "form", type=click.Choice(["table", "csv", "latex"]), default="table")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="The random seed.")
-@click.option("--jobs", default=1, help="Cores to use; -1 for all.")
+@using_cores
 @reading
 def blend(
     files: tuple[str, ...], target: str | None, new: tuple[str, ...], output: Path | None,
@@ -87,8 +88,8 @@ def blend(
     result = blend_predictions(
         list(files),
         labels if target is None else target,
-        methods and _listed(methods),
-        scoring=scoring and _listed(scoring),
+        methods and listed(methods.lower()),
+        scoring=scoring and listed(scoring.lower()),
         cv=TimeSeriesSplit(cv or 5) if time_ordered else cv,
         kind=dict(kind),
         reading=options,
@@ -127,7 +128,3 @@ def _narrowed(table: pd.DataFrame, prediction: str | None, probability: str | No
     if not named:
         return table
     return table.iloc[:, [0, *named]].set_axis([table.columns[0], *named.values()], axis=1)
-
-
-def _listed(text: str) -> list[str]:
-    return [part.strip().lower() for part in text.split(",") if part.strip()]

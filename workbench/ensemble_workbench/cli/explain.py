@@ -7,12 +7,11 @@ import click
 import numpy as np
 import pandas as pd
 
-from ..core.meta_classifier import goal_classifier_of
 from ..core.scoring import find_class
 from ..data.messages import counted
 from ..decisions.reasons import explained, in_blocks
-from ..inspection import contributions
 from ..inspection.reasons import stated
+from ..inspection.shapley import contributions, positive_label
 from ..persistence.new_rows import NewRows
 from ..persistence.saving import load
 from ..utils.files import to_csv, write_atomically
@@ -101,12 +100,10 @@ def _chosen_rows(new: NewRows, lines: tuple[int, ...], every_row: bool) -> Any:
 
 
 def _label(model: Any, typed: str | None) -> Any:
+    if typed is None:
+        return positive_label(model)  # the trees inside a decision rule do not know it
     classes = np.asarray(model.classes_)
-    if typed is not None:
-        return classes[find_class(typed, classes, "The label")]
-    decider = goal_classifier_of(model)
-    positive = None if decider is None else decider.goal_.positive
-    return None if positive is None else classes[positive]
+    return classes[find_class(typed, classes, "The label")]
 
 
 def _overview(sizes: pd.Series) -> str:

@@ -28,14 +28,16 @@ def sweep(score: Array, is_positive: Array, weight: Array | None) -> tuple[Array
     threshold is infinite, and answers no row positive.
     """
     order = np.argsort(-score)
-    score, is_positive = score[order], is_positive[order]
+    score = score[order]
     weight = np.ones(len(score)) if weight is None else weight[order]
+    of_positives = weight * is_positive[order]
     last = np.flatnonzero(np.append(score[1:] != score[:-1], True))
-    matrices = np.zeros((len(last) + 1, 2, 2))
-    matrices[1:, 0, 1] = (weight * ~is_positive).cumsum()[last]
-    matrices[1:, 1, 1] = (weight * is_positive).cumsum()[last]
-    matrices[:, :, 0] = matrices[-1, :, 1] - matrices[:, :, 1]
-    return np.append(np.inf, score[last]), matrices
+    # The thresholds lie side by side in memory, so that a metric works on whole arrays.
+    cells = np.zeros((2, 2, len(last) + 1))
+    for own, (passed, flagged) in zip((weight - of_positives, of_positives), cells, strict=True):
+        own.cumsum().take(last, out=flagged[1:], mode="clip")
+        np.subtract(flagged[-1], flagged, out=passed)
+    return np.append(np.inf, score[last]), cells.transpose(2, 0, 1)
 
 
 def ratio(numerator: Array, denominator: Array) -> Array:

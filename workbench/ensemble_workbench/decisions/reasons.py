@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.meta_classifier import MetaClassifier
-from ..data.encoding.labels import positions
 from ..data.unfamiliar import unchecked
-from ..inspection import main_reasons
+from ..inspection.reasons import labels_to_explain, main_reasons
+from ..inspection.tables import keeps_background
 from ..typing import Array
 from ..utils.progress import reporter
 
@@ -24,17 +24,14 @@ def reasons_for(
     model: Any, rows: Any, proba: Any, labels: Any, n_reasons: int, **options: Any
 ) -> pd.DataFrame:
     """`main_reasons` for the model's `labels`; where it abstains, for the most probable class."""
-    classes = np.asarray(model.classes_)
-    answers = positions(np.ravel(np.ma.getdata(labels)), classes)
-    abstains = (answers < 0) | np.ravel(np.ma.getmaskarray(labels))
-    label = classes[np.where(abstains, np.argmax(proba, axis=1), answers)]
+    label = labels_to_explain(model, labels, lambda: np.asarray(proba))
     return explained(main_reasons, model, rows, n_reasons=n_reasons, label=label, **options)
 
 
 def in_blocks(model: Any, n_rows: int, explain: Callable[[Array], pd.DataFrame]) -> pd.DataFrame:
     """Join what `explain` gives for blocks of row positions, and report the progress."""
     rows = np.arange(n_rows)
-    if getattr(getattr(model, "schema_", None), "background", None) is None:
+    if not keeps_background(model):
         return explain(rows)  # the rows may be their own background
     parts, done, size, start = [], 0, FIRST_BLOCK, perf_counter()
     with reporter("Finding reasons", None) as report:

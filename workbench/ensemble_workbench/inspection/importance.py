@@ -1,5 +1,6 @@
 """Held-out permutation importance by the user's columns."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ from sklearn import inspection
 
 from ..core.dataset import as_weights, check_length
 from ..core.parts import check_count
-from ..core.run import Run, checkpoint
+from ..core.run import Run
 from ..data.encoding.labels import as_labels, positions
 from ..data.encoding.schema import take
 from ..data.unfamiliar import unchecked
-from .shapley import probabilities
+from ..typing import Array
+from .mixing import Mixer
 from .tables import check_rows, column_names, model_table
 
 
@@ -74,8 +76,13 @@ def permutation_importance(
         )
     check_rows(model, table)
     with unchecked():  # Any warning about the rows comes once, and not for each shuffle.
+        if scoring:
+            shuffled: Any = table
+        else:  # Row numbers are shuffled in place of the cells, which are then parsed only once.
+            shuffled = np.indices(table.shape)[0]
+            scoring = partial(_negative_brier, Mixer(model, table))
         found = inspection.permutation_importance(
-            model, table, labels, scoring=scoring or _negative_brier, n_repeats=n_repeats,
+            model, shuffled, labels, scoring=scoring, n_repeats=n_repeats,
             sample_weight=weight, random_state=run.branch("shuffles").seed,
         )  # fmt: skip
     result = pd.DataFrame(
@@ -85,9 +92,10 @@ def permutation_importance(
     return result.sort_values("importance", ascending=False, kind="stable")
 
 
-def _negative_brier(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+def _negative_brier(
+    mixer: Mixer, model: Any, origins: Array, y: Any, sample_weight: Any = None
+) -> float:
     """As scikit-learn's, but it needs no positive label, and `y` may lack some classes."""
-    checkpoint()
-    proba, classes = probabilities(model, X), np.asarray(model.classes_)
+    proba, classes = mixer.probabilities(origins), np.asarray(model.classes_)
     errors = ((proba - (positions(y, classes)[:, None] == np.arange(len(classes)))) ** 2).sum(1)
     return -float(np.average(errors, weights=sample_weight)) / (2 if len(classes) == 2 else 1)

@@ -1,5 +1,6 @@
 """Each row's main reasons, as text to put beside its prediction."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from ..core.parts import check_count
 from ..data.encoding.labels import positions
 from ..data.unfamiliar import unchecked
-from .shapley import contributions, probabilities
+from ..typing import Array
+from .mixing import probabilities
+from .shapley import contributions
 from .tables import model_table
 
 MAX_CHARACTERS = 40  # of a value; a longer text is cut
@@ -41,27 +44,32 @@ def main_reasons(model: Any, rows: Any, n_reasons: int = 3, **options: Any) -> p
     table = model_table(model, rows)
     if options.get("label") is None:
         with unchecked():  # `contributions` warns of unfamiliar rows
-            options["label"] = _predicted(model, table)
+            answers = model.predict(table)
+            options["label"] = labels_to_explain(
+                model, answers, lambda: probabilities(model, table)
+            )
     found = contributions(model, table, **options)
     values, cells = found.to_numpy()[:, :-1], pd.DataFrame(table)
     strongest = np.argsort(-values.round(12), axis=1, kind="stable")[:, :n_reasons]
     texts = np.full((len(values), n_reasons), "", object)
     for column in np.unique(strongest):
         row, rank = np.nonzero((strongest == column) & (values[:, [column]] > NEGLIGIBLE))
+        name, own = found.columns[column], cells.iloc[row, column].to_numpy(object)
         texts[row, rank] = [
-            f"{found.columns[column]} {stated(cell)} ({_rounded(value, 2, sign=True)})"
-            for cell, value in zip(cells.iloc[row, column], values[row, column], strict=True)
+            f"{name} {stated(cell)} ({_rounded(value, 2, sign=True)})"
+            for cell, value in zip(own, values[row, column].tolist(), strict=True)
         ]
     result = pd.DataFrame(texts, found.index, [f"reason_{i + 1}" for i in range(n_reasons)])
     result.attrs = found.attrs
     return result
 
 
-def _predicted(model: Any, table: Any) -> Any:
-    classes, answers = np.asarray(model.classes_), model.predict(table)
+def labels_to_explain(model: Any, answers: Any, proba: Callable[[], Array]) -> Array:
+    """The model's answers, and where it abstains, the most probable class."""
+    classes = np.asarray(model.classes_)
     found = positions(np.ravel(np.ma.getdata(answers)), classes)
     if (abstains := (found < 0) | np.ravel(np.ma.getmaskarray(answers))).any():
-        found = np.where(abstains, probabilities(model, table).argmax(axis=1), found)
+        found = np.where(abstains, proba().argmax(axis=1), found)
     return classes[found]
 
 

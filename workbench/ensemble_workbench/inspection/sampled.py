@@ -1,79 +1,70 @@
 """Shapley values of any classifier, by sampling permutations (Štrumbelj & Kononenko 2014)."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.run import Run, checkpoint
-from ..data.encoding.schema import Table, take
+from ..core.run import Run
+from ..data.encoding.schema import Table
 from ..typing import Array
+from ..utils.blocks import blocks
+from .mixing import Mixer
 from .tables import stacked
 
-BATCH_CELLS = 1 << 20  # the size of the tables that the model is asked to predict
+BATCH_STEPS = 1 << 20  # Equal rows are looked for among this many steps of the walks.
+PREDICTED_CELLS = 1 << 16  # at once, so that the features made from them stay in the cache
 
 
 def sampled_values(
-    predict: Callable[[Table], Array],
-    table: Table,
-    targets: Array,
-    background: Table,
-    n_permutations: int,
-    run: Run,
+    model: Any, table: Table, targets: Array, background: Table, n_permutations: int, run: Run
 ) -> tuple[Array, Array]:
     """Each row's Shapley values for the probability of its target class, and its base value.
 
     A walk starts at a background row, and takes over the row's values one column at a time, in a
     random order. Each column is credited with the change at its step, so the credits always add up.
     Every order is also walked in reverse, which makes interactions of two columns exact. All rows
-    take the same walks, so that a row's result does not depend on the other rows.
+    take the same walks, so that a row's result does not depend on the other rows. Their walks
+    therefore often lead to equal rows, which are predicted once.
     """
     (n_rows, n_columns), generator = table.shape, run.generator()
     n_pairs = -(-n_permutations // (2 * len(background))) * len(background)
     orders = generator.permuted(np.tile(np.arange(n_columns), (n_pairs, 1)), axis=1)
     orders = np.concatenate([orders, orders[:, ::-1]])
-    starts = np.arange(len(orders)) % len(background)
+    starts = n_rows + np.arange(len(orders)) % len(background)
     step_of = orders.argsort(axis=1)
 
     both = stacked(table, background)
-    codes = np.column_stack([cells.factorize()[0] for _, cells in pd.DataFrame(both).items()])
-    at_start, at_end = predict(take(both, slice(n_rows, None))), predict(table)
+    mixer, hashes = Mixer(model, both), _cell_hashes(both)
 
-    def credits(walks: Array) -> Array:
-        row, walk = np.divmod(walks, len(orders))
-        start, target, order = n_rows + starts[walk], targets[row], orders[walk]
-        # A step changes nothing where the two rows agree, and the last change leads to the row.
-        changes = np.take_along_axis(codes[row] != codes[start], order, axis=1)
-        n_changed = changes.cumsum(axis=1)
-        at, step = np.nonzero(changes & (n_changed < n_changed[:, -1:]))
-        # The probability after 0, 1, 2... changes.
-        heights = np.repeat(at_end[row, target, None], n_columns + 1, axis=1)
-        heights[:, 0] = at_start[starts[walk], target]
-        for some in np.array_split(np.arange(len(at)), 1 + len(at) * n_columns // BATCH_CELLS):
-            if len(some):
-                checkpoint()
-                own, last = at[some], step[some]
-                sources = np.where(last >= step_of[walk[own]].T, row[own], start[own])
-                proba = predict(_mixed(both, sources))
-                heights[own, n_changed[own, last]] = proba[np.arange(len(own)), target[own]]
-        rises = np.take_along_axis(np.diff(heights), (n_changed - 1).clip(0), axis=1) * changes
-        cells = (row - row[0])[:, None] * n_columns + order
-        size = (row[-1] - row[0] + 1) * n_columns
-        return np.bincount(cells.ravel(), rises.ravel(), size).reshape(-1, n_columns)
+    def predict(steps: tuple[Array, Array, Array]) -> Array:
+        row, walk, n_taken = steps
+        origins = np.where(step_of[walk] < n_taken[:, None], row[:, None], starts[walk, None])
+        return mixer.probabilities(origins)[np.arange(len(row)), targets[row]]
 
-    per_batch = len(orders) * max(1, BATCH_CELLS // (len(orders) * n_columns**2))
-    n_walks = n_rows * len(orders)
-    batches = [range(at, min(at + per_batch, n_walks)) for at in range(0, n_walks, per_batch)]
-    totals = run.map(lambda walks: credits(np.arange(walks.start, walks.stop)), batches)
-    return np.concatenate(totals) / len(orders), at_start.mean(axis=0)[targets]
+    def heights(rows: Array) -> Array:
+        """The probability for each of these rows, on each walk, after 0, 1, 2... steps."""
+        keys = np.empty((len(rows), len(orders), n_columns + 1), np.uint64)
+        keys[:, :, 0] = hashes[starts].sum(axis=1) + pd.util.hash_array(-1 - targets[rows])[:, None]
+        keys[:, :, 1:] = hashes[rows][:, orders] - hashes[starts[:, None], orders]
+        codes = pd.factorize(keys.cumsum(axis=2).ravel())[0]  # numbered in order of appearance
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        at, walk, n_taken = np.unravel_index(firsts, keys.shape)
+        parts = blocks(len(firsts), n_columns, PREDICTED_CELLS, min_rows=512)
+        found = run.map(predict, [(rows[at[part]], walk[part], n_taken[part]) for part in parts])
+        return np.concatenate(found)[codes].reshape(keys.shape)
+
+    values, base = np.empty(table.shape), np.empty(n_rows)
+    for rows in blocks(n_rows, orders.size, BATCH_STEPS):
+        height = heights(np.arange(n_rows)[rows])
+        values[rows] = np.take_along_axis(np.diff(height), step_of[None], axis=2).mean(axis=1)
+        base[rows] = height[:, : len(background), 0].mean(axis=1)
+    return values, base
 
 
-def _mixed(table: Table, sources: Array) -> Table:
-    """A table whose cells come from the rows `sources`, which is columns by new rows."""
-    if not isinstance(table, pd.DataFrame):
-        return np.take_along_axis(table, sources.T, axis=0)
-    columns = {
-        name: pd.Series(cells.array.take(rows), dtype=cells.dtype, copy=False)
-        for (name, cells), rows in zip(table.items(), sources, strict=True)
-    }
-    return pd.DataFrame(columns, copy=False)
+def _cell_hashes(table: Table) -> Array:
+    """A 64-bit hash of each cell's column and value. Their sum over a row identifies the row."""
+    codes = np.column_stack([cells.factorize()[0] for _, cells in pd.DataFrame(table).items()])
+    # These are all positive, since the negative numbers stand for the classes.
+    cells = (codes + 2) * codes.shape[1] + np.arange(codes.shape[1])
+    return pd.util.hash_array(cells.ravel()).reshape(codes.shape)

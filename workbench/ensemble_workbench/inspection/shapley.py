@@ -3,6 +3,7 @@
 import operator
 import weakref
 from copy import copy
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from ..core.classifier import Classifier
 from ..core.meta_classifier import goal_classifier_of
 from ..core.parts import check_choice, check_count
 from ..core.run import Run, checkpoint
+from ..core.threads import thread_count
 from ..data.encoding.labels import positions
 from ..data.encoding.schema import Table, take
 from ..data.unfamiliar import unchecked
 from ..kernels.shapley.interventional import interventional
-from ..kernels.shapley.path_dependent import path_dependent
+from ..kernels.shapley.path_dependent import BLOCK, path_dependent
 from ..typing import Array
+from .mixing import probabilities
 from .sampled import sampled_values
 from .scikit_trees import scikit_tree_model
 from .tables import check_rows, column_names, model_table, stored_background
@@ -26,7 +29,7 @@ from .tree_models import TreeModel, own_tree_model
 
 MAX_BACKGROUND = 100
 MIN_OWN_BACKGROUND = 20  # Fewer rows than this cannot serve as their own background.
-ROWS_PER_TASK = 1024
+ROWS_PER_TASK = 1024  # at most
 
 _CONVERTED: dict[int, tuple[list[Any], TreeModel]] = {}  # by the id of a living model
 
@@ -124,9 +127,8 @@ def contributions(
         else:
             assert reference is not None
             values, base = sampled_values(
-                lambda some: probabilities(model, some),
-                table, targets, reference, n_permutations, run.branch("orders"),
-            )  # fmt: skip
+                model, table, targets, reference, n_permutations, run.branch("orders")
+            )
 
     scale = trees.scale if trees else "probability" if hasattr(model, "predict_proba") else "vote"
     names, last = column_names(model, table), "base"
@@ -143,19 +145,18 @@ def contributions(
     return result
 
 
-def probabilities(model: Any, table: Table) -> Array:
-    """`predict_proba`, or for a classifier without it, 1 for the predicted class."""
-    if hasattr(model, "predict_proba"):
-        return np.asarray(model.predict_proba(table), np.float64)
-    return (np.reshape(model.predict(table), (-1, 1)) == np.asarray(model.classes_)) * 1.0
+def positive_label(model: Any) -> Any:
+    """The positive class of the model's goal, or None."""
+    decider = goal_classifier_of(model)
+    if decider is None or (positive := decider.goal_.positive) is None:
+        return None
+    return decider.classes_[positive]
 
 
 def _targets(model: Any, table: Table, label: Any) -> tuple[Array, Any]:
     """Each row's class as a position, and the label itself if one was chosen for all rows."""
     classes = np.asarray(model.classes_)
-    if label is None and (decider := goal_classifier_of(model)) is not None:
-        positive = decider.goal_.positive
-        label = None if positive is None else decider.classes_[positive]
+    label = positive_label(model) if label is None else label
     if label is None and len(classes) != 2:
         return probabilities(model, table).argmax(axis=1), None
     label = classes[1] if label is None else label
@@ -240,6 +241,8 @@ def _exact_values(
                 model.trees, leaves, reference, matrix[rows], n_columns
             )
 
-        run.map(fill, [own[at : at + ROWS_PER_TASK] for at in range(0, len(own), ROWS_PER_TASK)])
+        # A few hundred rows of a large forest take seconds, so every thread gets a share.
+        size = min(ceil(len(own) / thread_count(run.n_jobs) / BLOCK) * BLOCK, ROWS_PER_TASK)
+        run.map(fill, [own[at : at + size] for at in range(0, len(own), size)])
         base[own] += constant
     return values, base

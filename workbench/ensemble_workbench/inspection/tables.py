@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core.classifier import Classifier
 from ..data.encoding.columns import Column
-from ..data.encoding.schema import Schema, Table, as_table
+from ..data.encoding.schema import Table, as_table
 
 
 def model_table(model: Any, X: Any) -> Table:
@@ -42,12 +42,16 @@ def column_names(model: Any, table: Table) -> list[Any]:
     return [f"x{i}" for i in range(table.shape[1])] if names is None else list(names)
 
 
+def keeps_background(model: Any) -> bool:
+    """Whether the model keeps a summary of its training rows to compare a row with."""
+    return getattr(getattr(model, "schema_", None), "background", None) is not None
+
+
 def stored_background(model: Any, like: Table) -> Table | None:
     """The quantiles of the training columns that our models keep, as a table of the same kind."""
-    schema: Schema | None = getattr(model, "schema_", None)
-    if schema is None or schema.background is None:
+    if not keeps_background(model):
         return None
-    given = pd.DataFrame(like)
+    schema, given = model.schema_, pd.DataFrame(like)
     table = pd.DataFrame(
         {
             at: _cells(column, pd.Series(schema.background[:, at]), given.iloc[:, at])

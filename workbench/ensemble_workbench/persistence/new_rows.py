@@ -20,6 +20,7 @@ from ..data.task import Task, find_column, find_id_column
 from ..data.unfamiliar import compare_rows, unchecked
 from ..decisions import Assessment, assess
 from ..decisions.reasons import in_blocks, reasons_for
+from ..inspection.tables import keeps_background
 from ..typing import Array
 
 N_ROW_HASHES = 256
@@ -175,9 +176,8 @@ def _reasons(
     result = pd.DataFrame("", range(len(table)), [f"reason_{i + 1}" for i in range(n_reasons)])
     if not len(chosen):
         return result
-    keeps_background = getattr(getattr(model, "schema_", None), "background", None) is not None
     # Without a background of its own, a model compares the rows with each other, so it needs all.
-    explained = chosen if keeps_background else np.arange(len(table))
+    explained = chosen if keeps_background(model) else np.arange(len(table))
 
     def explain(block: Array) -> pd.DataFrame:
         rows = explained[block]

@@ -19,6 +19,7 @@ from ...data.encoding.schema import as_table, take
 from ...data.messages import some
 from ...data.unfamiliar import unchecked
 from ...inspection import permutation_importance
+from ...inspection.tables import keeps_background
 from ...typing import Array
 from ..goal import ABSTAIN, Goal
 from ..reasons import reasons_for
@@ -148,15 +149,10 @@ def _with_explanations(
         )
     if not len(worst := used.searchsorted(report.mistakes().index)):
         return replace(report, importances=importances)
-    # Our models keep a summary of their training rows to compare a row with; others need one.
-    options = (
-        {}
-        if getattr(getattr(model, "schema_", None), "background", None) is not None
-        else {"background": X}
-    )
+    background = None if keeps_background(model) else X
     reasons = reasons_for(
         model, take(X, worst), scored.proba[worst], known[report.answers[worst]], N_REASONS,
-        random_state=random_state, **options,
+        background=background, random_state=random_state,
     )  # fmt: skip
     return replace(report, importances=importances, reasons=reasons.set_axis(used[worst]))
 
