@@ -375,3 +375,12 @@ def test_a_member_that_scikit_learn_cannot_read_names_the_version_that_can(path)
     rewrite(path, saving.HEADER, lambda _: json.dumps(old))
     with pytest.raises(ValueError, match=r"scikit-learn==1\.8\.0"):
         ew.load(path)
+
+
+def test_long_lists_of_plain_values_come_back_with_their_types(path):
+    model = ew.load(path)
+    model.values_ = ("é\n", "1", 1, 1.0, 0.1 + 0.2, np.inf, np.nan, 2**70, True, None) * 3
+    model.lists_ = [list(model.values_), [*model.values_, np.float32(1), (1, 2)]]
+    ew.save(model, path)
+    loaded = ew.load(path)
+    assert repr((loaded.values_, loaded.lists_)) == repr((model.values_, model.lists_))

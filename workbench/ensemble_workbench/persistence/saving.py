@@ -14,7 +14,7 @@ from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.utils.validation import check_is_fitted
@@ -51,13 +51,13 @@ def save(model: Any, path: str | PathLike[str]) -> None:
         raise TypeError(f"save takes the model first and then the path, not {model!r}.")
     check_is_fitted(model)
     try:
-        buffer = BytesIO(io.dumps(to_plain(model), compression=ZIP_DEFLATED, compresslevel=1))
+        data = io.dumps(to_plain(model))
     except (TypeError, RecursionError) as error:
         raise ValueError(
             f"The model holds something that cannot be stored as data ({error}). "
             "A usual cause is a pandas Index among a member's parameters; make it a list."
         ) from error
-    if lost := [name for name in io.get_untrusted_types(data=buffer.getvalue()) if "<" in name]:
+    if lost := [name for name in io.get_untrusted_types(data=data) if "<" in name]:
         raise ValueError(
             f"The model uses {lost[0]}, which could not be loaded again. Give it a name in a "
             "module."
@@ -68,7 +68,7 @@ def save(model: Any, path: str | PathLike[str]) -> None:
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
     }
-    with ZipFile(buffer, "a") as archive:
+    with ZipFile(buffer := _repacked(data, ZIP_DEFLATED), "a") as archive:
         archive.writestr(HEADER, json.dumps(header, indent=2))
     write_atomically(path, buffer.getvalue())
 
@@ -95,6 +95,7 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     data = path.read_bytes()
     header = _header(data, path.name)
     try:
+        data = _repacked(data, ZIP_STORED).getvalue()  # skops reads every entry twice
         if header["format"] == 1:
             data = relocate_classes(data)
         unknown = io.get_untrusted_types(data=data)
@@ -134,6 +135,15 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     return model
 
 
+def _repacked(data: bytes, compression: int) -> BytesIO:
+    """The archive under another compression. Each entry is checked against its checksum."""
+    buffer = BytesIO()
+    with ZipFile(BytesIO(data)) as old, ZipFile(buffer, "w", compression, compresslevel=1) as new:
+        for name in dict.fromkeys(old.namelist()):
+            new.writestr(name, old.read(name))
+    return buffer
+
+
 def _header(data: bytes, name: str) -> Any:
     try:
         archive = ZipFile(BytesIO(data))
@@ -152,14 +162,8 @@ def _header(data: bytes, name: str) -> Any:
         )
     size = sum(entry.file_size for entry in archive.infolist())
     require_memory(
-        2 * size, f"Loading {name}", "If the model is not that large, the file is damaged."
+        3 * size, f"Loading {name}", "If the model is not that large, the file is damaged."
     )
-    try:
-        damaged = archive.testzip()
-    except Exception as error:
-        raise ValueError(f"{name} is damaged.") from error
-    if damaged:
-        raise ValueError(f"{name} is damaged.")
     return header
 
 

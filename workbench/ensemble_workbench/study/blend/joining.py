@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.messages import counted, some
+from ...typing import Array
 from .sources import Source
 
 
@@ -73,14 +74,14 @@ def check_labels_index(labels: Source, source: Source) -> None:
     own, ids, frame = labels.table.index, source.table.index, source.pandas_index
     if not labels.is_pandas or len(own) != len(ids) or (frame is not None and frame.equals(own)):
         return
-    if frame is not None and frame.is_unique and frame.isin(own).all():
+    if frame is not None and frame.is_unique and _among(frame, own).all():
         raise ValueError(
             f"The index of {labels.origin} is that of {source.origin} in another order, so the "
             "rows could be matched by index or by position. Use loc to put them in one order for "
             "the first, or to_numpy() for the second."
         )
     wanted, found = _comparable(source, labels)
-    if labels.ids is not None and not wanted.equals(found) and wanted.isin(found).all():
+    if labels.ids is not None and not wanted.equals(found) and _among(wanted, found).all():
         raise ValueError(
             f"The index of {labels.origin} holds the ids of {source.origin} in another order, so "
             f"the rows could be matched by id or by position. Call rename_axis({ids.name!r}) on it "
@@ -98,13 +99,18 @@ def _comparable(first: Source, source: Source) -> tuple[pd.Index, pd.Index]:
     n_texts = sum(ids.inferred_type == "string" for ids in (wanted, own))
     if n_texts == 1:
         wanted, own = wanted.astype(str), own.astype(str)
-    if not n_texts or wanted.equals(own) or wanted.isin(own).all():
+    if not n_texts or wanted.equals(own) or (n_found := _among(wanted, own).sum()) == len(wanted):
         return wanted, own
     numbers = [pd.Index(pd.to_numeric(ids.to_numpy(), errors="coerce")) for ids in (wanted, own)]
     are_ids = all(ids.is_unique and not ids.hasnans and _are_exact(ids) for ids in numbers)
-    if are_ids and numbers[0].isin(numbers[1]).sum() > wanted.isin(own).sum():
+    if are_ids and _among(*numbers).sum() > n_found:
         return numbers[0], numbers[1]
     return wanted, own
+
+
+def _among(ids: pd.Index, others: pd.Index) -> Array:
+    """Return `ids.isin(others)`, which for text makes a Python object of each id and is slow."""
+    return others.unique().get_indexer(ids) >= 0
 
 
 def _are_exact(ids: pd.Index) -> bool:
@@ -117,19 +123,22 @@ def _same_order(source: Source, first: Source) -> bool:
 
 
 def _in_order_of(first: Source, source: Source) -> pd.DataFrame:
-    if source.ids is None or _same_order(source, first):
+    if source.ids is None:
         return source.table
     wanted, own = _comparable(first, source)
+    if wanted.equals(own):
+        return source.table
+    rows = own.get_indexer(wanted)
     for lacking, having, absent in (
-        (source, first, wanted[~wanted.isin(own)]),
-        (first, source, own[~own.isin(wanted)]),
+        (source, first, wanted[rows < 0]),
+        (first, source, own.delete(rows[rows >= 0])),
     ):
         if len(absent):
             raise ValueError(
                 f"{lacking.origin} lacks {counted(len(absent), 'id')} that {having.origin} has: "
                 f"{_listed(absent)}."
             )
-    return source.table.iloc[own.get_indexer(wanted)]
+    return source.table.iloc[rows]
 
 
 def _listed(ids: pd.Index) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer_names
+from sklearn.metrics import get_scorer_names, roc_auc_score
 
 from ...core.scoring import Answers, named_metrics, score
 from ...data.encoding.labels import positions
@@ -51,6 +51,10 @@ def quick_score(scorer: Any, answers: Answers, truth: Array) -> float:
         proba = answers.predict_proba(answers.rows.table)
         of_truth = proba[np.arange(len(truth)), positions(truth, answers.classes_)]
         return float(np.log(of_truth.astype(np.float64).clip(EPSILON, 1 - EPSILON)).mean())
+    has_two_classes = len(answers.classes_) == 2
+    if scorer == "roc_auc" and has_two_classes and not hasattr(answers, "decision_function"):
+        proba = answers.predict_proba(answers.rows.table)
+        return float(roc_auc_score(positions(truth, answers.classes_), proba[:, 1]))
     of_all_classes = isinstance(scorer, str) and scorer != "accuracy" and not class_metric(scorer)
     if of_all_classes and (of_matrix := matrix_metric(scorer, None)):
         y, predicted = (positions(one, answers.classes_) for one in (truth, answers.labels))

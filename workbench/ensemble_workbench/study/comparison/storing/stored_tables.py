@@ -18,8 +18,9 @@ def pack_table(table: Table) -> tuple[dict[str, Any], bytes]:
     parts = [column.reset_index(drop=True) for one in (levels, frame) for _, column in one.items()]
     # Arrow would refuse a column of objects of several types, and retype one of a single type.
     as_json = [i for i, column in enumerate(parts) if column.dtype == object]
+    encode = json.JSONEncoder(default=plain).encode
     for i in as_json:
-        parts[i] = pd.Series([json.dumps(cell, default=plain) for cell in parts[i]], dtype="str")
+        parts[i] = pd.Series(list(map(encode, parts[i].to_numpy())), dtype="str")
     sink = pa.BufferOutputStream()
     feather.write_feather(pd.DataFrame({str(i): one for i, one in enumerate(parts)}), sink, "zstd")
     facts = {
@@ -34,7 +35,8 @@ def pack_table(table: Table) -> tuple[dict[str, Any], bytes]:
 def unpack_table(facts: dict[str, Any], cells: bytes) -> Table:
     stored: pd.DataFrame = feather.read_feather(pa.BufferReader(cells))
     for i in facts["as_json"]:
-        stored[str(i)] = pd.Series(list(map(json.loads, stored[str(i)])), dtype=object)
+        as_one_list = f"[{','.join(stored[str(i)].to_numpy(object))}]"
+        stored[str(i)] = pd.Series(json.loads(as_one_list), dtype=object)
     frame = stored.set_index(list(stored.columns[: len(facts["index"])]))
     if facts["array_type"]:
         return np.ascontiguousarray(frame.to_numpy(), facts["array_type"])
