@@ -7,8 +7,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -53,6 +54,10 @@ def jupyterlab(folder, *arguments):
             time.sleep(0.2)
         yield printed[0]
     finally:
+        if psutil.WINDOWS and server.poll() is None:  # there, JupyterLab is the command's child
+            for child in psutil.Process(server.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
         server.terminate()
         server.wait(60)
 

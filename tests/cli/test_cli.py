@@ -1,4 +1,5 @@
 from io import StringIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -181,3 +182,13 @@ def test_duplicates_are_counted_and_can_be_split_up(table):
     line = "fit t.csv --target Churn --method bagging -o m.ew"
     assert "150 rows are duplicates of others. They stay on one side" in run(line).stderr
     assert "150 rows are duplicates of others.\n" in run(f"{line} --no-group-copies").stderr
+
+
+def test_an_output_that_another_program_holds_open_is_named(monkeypatch):
+    def held_open(source, target):  # as on Windows
+        raise PermissionError(13, "Access is denied", str(source))
+
+    run("fit t.csv --target Churn --method bagging -o m.ew")
+    monkeypatch.setattr(Path, "replace", held_open)
+    assert "out.csv cannot be written. Close it" in run("predict m.ew t.csv -o out.csv", 1).stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["m.ew", "t.csv"]

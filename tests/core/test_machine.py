@@ -86,6 +86,7 @@ def test_a_hubs_quota_covers_all_of_the_users_processes(machine, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(psutil.WINDOWS, reason="no variable moves the user's cache folder")
 def test_it_works_where_no_cache_folder_is_writable(tmp_path):
     # A file in each folder's place stops even a user who may write anywhere.
     package, blocked = tmp_path / "ensemble_workbench", tmp_path / "home"

@@ -211,6 +211,11 @@ class TestCommand:
         assert run("mine.ensemble")[1].endswith("/mine.ensemble")
         assert run("")[1].endswith("/Workbench.ensemble")
 
+    def test_and_in_any_letter_case_where_the_system_allows_it(self, run, monkeypatch):
+        run("t.csv")
+        monkeypatch.setattr(Path, "is_file", lambda path: path.name.lower() == "t.csv")
+        assert run("T.CSV")[1].endswith("/t.ensemble")
+
     def test_and_after_a_glance_at_another_table(self, run, start):
         shutil.copy("t.csv", "u.csv")
         bench = start()

@@ -216,6 +216,8 @@ def test_r_writes_no_name_over_its_row_names(read, separator):
 def zipped(data):
     with ZipFile(buffer := BytesIO(), "w") as archive:
         archive.writestr("folder/t.csv", data)
+        for added_by_macos in ("folder/", "folder/.DS_Store", "__MACOSX/folder/._t.csv"):
+            archive.writestr(added_by_macos, b"")
     return buffer.getvalue()
 
 

@@ -63,7 +63,7 @@ def test_a_stray_text_is_reported_with_its_line(read, table):
 
 
 def test_a_ragged_line_is_reported_with_its_line(read, table):
-    lines = table.to_csv(index=False).split("\n")
+    lines = table.to_csv(index=False).splitlines()
     lines[DEEP] += ",9"
     with pytest.raises(ValueError, match=f"Line {DEEP + 1} has 4 cells"):
         read("\n".join(lines))

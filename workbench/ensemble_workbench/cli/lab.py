@@ -91,7 +91,7 @@ def experiment_for(file: Path | None, root: Path) -> Path:
             )
         return file
     beside = shown and os.access(file.parent, os.W_OK)
-    folder, table = (file.parent, file.name) if beside else (root, str(file))
+    folder, table = (file.parent, file.name) if beside else (root, file.as_posix())
     ranks = {path: _closeness(path, table) for path in folder.glob(f"*{SUFFIX}")}
     if any(ranks.values()):
         return max(ranks, key=lambda path: (ranks[path], path.stat().st_mtime_ns))
@@ -104,8 +104,14 @@ def experiment_for(file: Path | None, root: Path) -> Path:
 def _find(name: str, root: Path) -> Path:
     for path in (Path(name).expanduser(), root / name):
         if path.is_file():
-            return path.parent.resolve() / path.name
+            return _as_listed(path.parent.resolve() / path.name)
     raise FileNotFoundError(f"There is no file {str(Path(name).resolve())!r}.")
+
+
+def _as_listed(file: Path) -> Path:
+    """Windows and macOS find a file in any letter case, but its experiment has only one."""
+    alike = [one for one in file.parent.iterdir() if one.name.casefold() == file.name.casefold()]
+    return alike[0] if len(alike) == 1 else file
 
 
 def _closeness(experiment: Path, table: str) -> int:

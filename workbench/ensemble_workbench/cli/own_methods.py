@@ -63,10 +63,10 @@ def imported(place: str) -> ModuleType:
 
 
 def _resolved(reference: str) -> Any:
+    if reference.endswith(".py"):
+        raise ValueError(f"Say which class or object to take, as in {reference}:MySelector.")
     place, colon, name = reference.rpartition(":")
     if not colon:
-        if reference.endswith(".py"):
-            raise ValueError(f"Say which class or object to take, as in {reference}:MySelector.")
         return reference.lower()
     if not hasattr(module := imported(place), name):
         raise ValueError(f"{place} has no {name!r}. {did_you_mean(name, dir(module))}".strip())

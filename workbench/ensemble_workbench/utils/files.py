@@ -26,9 +26,14 @@ def write_atomically(path: str | PathLike[str], data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
+        if path.exists() and os.name == "posix":  # Windows could not delete a read-only copy
             shutil.copymode(path, temporary)
         temporary.replace(path)
+    except PermissionError as error:
+        raise PermissionError(
+            f"{path.name} cannot be written. Close it if another program has it open, and check "
+            "that you may write in its folder."
+        ) from error
     finally:
         temporary.unlink(missing_ok=True)
 

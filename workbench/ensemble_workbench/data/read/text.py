@@ -22,6 +22,7 @@ from ..messages import Note, ReadingError, some
 UTF8 = "utf-8"
 BYTES_PER_BYTE = 35  # The memory needed to read one byte of text with short numeric cells.
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+NOT_DATA = r"/$|^__MACOSX/|\.DS_Store$"  # A zip's folders, and what macOS adds to it.
 
 
 def unpack(path: Path) -> tuple[bytes, str]:
@@ -104,7 +105,7 @@ def encoding_notes(data: bytes, encoding: str) -> list[Note]:
 
 
 def _only_file(archive: ZipFile) -> str:
-    names = [name for name in archive.namelist() if not re.search(r"^__MACOSX/|/$", name)]
+    names = [name for name in archive.namelist() if not re.search(NOT_DATA, name)]
     if len(names) != 1:
         raise ReadingError(f"The archive must hold one file, and has {some(names) or 'none'}.")
     return names[0]

@@ -1,5 +1,6 @@
 """Run one kernel on several threads at once, as long as each of them has a core."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter, thread_time
@@ -9,6 +10,7 @@ from .barrier import abandon
 
 BUSY_SHARE = 0.7  # threads that ran for less than this share of the time had to share their cores
 CALLS_ALONE = 8  # before the whole team is tried again
+TICK = 1 / 64 if sys.platform == "win32" else 0  # seconds that a thread's clock may fail to count
 
 
 class Team:
@@ -34,7 +36,7 @@ class Team:
         def timed(thread: int) -> tuple[int, float]:
             try:
                 start = thread_time()
-                return work(thread), thread_time() - start
+                return work(thread), thread_time() - start + TICK
             except BaseException:
                 abandon(barrier, thread)
                 raise
