@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 
 from ..typing import Array
 from ..utils.collector import collector_paused
-from .compiler import InliningCompiler
+from .compiler import InliningCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 unsigned: Any = np.uintp
 signed: Any = np.intp
 
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
 
 
 @cache
@@ -70,7 +70,7 @@ def step(function: F) -> F:
     Without `_nrt=False`, every call would count references to each array that it is given.
     """
     inlined = {"_nrt": False, "forceinline": True, "pipeline_class": InliningCompiler}
-    return cast(F, register_jitable(**OPTIONS, **inlined)(function))
+    return cast(F, register_jitable(**OPTIONS | inlined)(function))
 
 
 def read_only(array: Array) -> Array:
