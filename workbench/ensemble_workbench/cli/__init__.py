@@ -22,7 +22,7 @@ COMMANDS = {
     "assess": ("saved_model", "Report how a model does on rows that it was not fitted on."),
     "predict": ("saved_model", "Write each row's class and class probabilities."),
     "explain": ("explain", "Show which columns lead to a model's answers."),
-    "methods": ("tables", "List the catalogue."),
+    "methods": ("tables", "List the methods and their ids."),
 }
 
 

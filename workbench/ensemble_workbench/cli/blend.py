@@ -13,7 +13,19 @@ from ..study.blend.blend import blend as blend_predictions
 from ..study.blend.columns import KINDS
 from ..study.blend.sources import files_of
 from ..utils.files import FORMULA, to_csv, write_atomically
-from .options import FILE, NEW_FILE, check_output, emit, reading, show, stating_goal, using_cores
+from .options import (
+    FILE,
+    NEW_FILE,
+    check_output,
+    emit,
+    formatting,
+    reading,
+    repeating,
+    seeding,
+    show,
+    stating_goal,
+    using_cores,
+)
 from .own_methods import listed
 
 
@@ -33,20 +45,28 @@ from .own_methods import listed
 )
 @click.option("-o", "--output", type=NEW_FILE, help="Where to write the blend of the new rows.")
 @click.option(
-    "--probability-as", metavar="NAME", help="Write only the id and the positive probability."
+    "--probability-as",
+    metavar="NAME",
+    help="Write only the id and, under this name, the positive class's probability.",
 )
-@click.option("--prediction-as", metavar="NAME", help="Write only the id and the predicted class.")
+@click.option(
+    "--prediction-as",
+    metavar="NAME",
+    help="Write only the id and, under this name, the predicted class.",
+)
 @stating_goal
-@click.option("--methods", help="Ids, separated by commas, or all. By default the quick ones.")
-@click.option("--cv", type=click.IntRange(2), help="The number of folds. By default 5.")
+@click.option(
+    "--methods", help="Methods' ids, separated by commas, or all. By default the quick ones."
+)
+@click.option(
+    "--cv", type=click.IntRange(2), metavar="N", help="The number of folds. By default 5."
+)
 @click.option("--folds", metavar="COLUMN", help="The fold in which each row was predicted.")
 @click.option("--groups", metavar="COLUMN", help="Rows that share its value are never split up.")
 @click.option(
     "--time-ordered", is_flag=True, help="Rows are oldest first; never train on later ones."
 )
-@click.option(
-    "--repeats", default=1, type=click.IntRange(1), help="Repeats make the tests more powerful."
-)
+@repeating
 @click.option("--drop", multiple=True, metavar="NAME", help="Leave this column out. Repeatable.")
 @click.option(
     "--kind",
@@ -57,8 +77,8 @@ from .own_methods import listed
 )
 @click.option("--save", "model_file", type=NEW_FILE, help="Also save the winner.")
 @click.option("--report", type=NEW_FILE, help="Also write an HTML report with charts.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "latex"]), default="table")
-@click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="The random seed.")
+@formatting
+@seeding
 @using_cores
 @reading
 def blend(

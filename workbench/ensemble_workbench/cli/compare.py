@@ -27,7 +27,18 @@ from ..study.comparison.storing.storage import is_study, read_study
 from ..study.comparison.study import Study
 from ..utils.files import write_atomically
 from . import precompile
-from .options import NEW_FILE, check_output, emit, reading, settings, show, splitting, stating_goal
+from .options import (
+    NEW_FILE,
+    check_output,
+    emit,
+    formatting,
+    reading,
+    repeating,
+    settings,
+    show,
+    splitting,
+    stating_goal,
+)
 from .own_methods import imported, listed, methods_of, own_files, pool_of
 
 OUTPUTS = ("results.study", "results.tex", "results.csv", "results.html", "chart.pdf")
@@ -52,8 +63,8 @@ DESIGN_OPTIONS = (
 @click.option(
     "--methods",
     default=",".join(DEFAULT_METHODS),
-    help="Separated by commas: ids, or FILE.py:NAME for a classifier, pool, selector or combiner "
-    "of your own. LABEL=... names one.",
+    help="Separated by commas: ids from the methods command, or FILE.py:NAME for a classifier, "
+    "pool, selector or combiner of your own. Put LABEL= before one to name it.",
 )
 @click.option(
     "--pool",
@@ -66,10 +77,8 @@ DESIGN_OPTIONS = (
     metavar="NAME=VALUE",
     help="A parameter of that pool, such as n_members=10. Repeatable.",
 )
-@click.option("--cv", default=5, type=click.IntRange(2), help="The number of folds.")
-@click.option(
-    "--repeats", default=1, type=click.IntRange(1), help="Repeats make the tests more powerful."
-)
+@click.option("--cv", default=5, type=click.IntRange(2), metavar="N", help="The number of folds.")
+@repeating
 @stating_goal
 @click.option(
     "--decision-rule/--no-decision-rule",
@@ -107,7 +116,7 @@ DESIGN_OPTIONS = (
     help="A folder to write the study to, with its results as LaTeX, HTML, CSV and a chart.",
 )
 @click.option("--report", type=NEW_FILE, help="Also write an HTML report with charts.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "latex"]), default="table")
+@formatting
 @reading
 def compare(
     files: tuple[str, ...], output: Path | None, report: Path | None, form: str,
@@ -262,7 +271,7 @@ def _runner(given: dict[str, Any]) -> Iterator[Runner]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ValueError("--scheduler needs Dask. Install ensemble-workbench[dask].") from error
+        raise ValueError("--scheduler needs Dask. Run: pip install distributed") from error
     own = [*listed(given["methods"]), given["pool"] or "", *(f"{one}:" for one in given["trust"])]
     connect: Any = Client
     with connect(given["scheduler"]) as client, joblib.parallel_config(backend="dask"):

@@ -45,6 +45,7 @@ BAR_WIDTH = 30
     "lines",
     multiple=True,
     type=click.IntRange(1),
+    metavar="LINE",
     help="Explain the row on this line of FILE, in place of the overview. Repeatable.",
 )
 @click.option("-o", "--output", type=NEW_FILE, help="Write each row's values to this CSV file.")

@@ -39,7 +39,7 @@ TEST_SHARE = 0.2
 
 @click.command()
 @learning
-@click.option("--method", default="auto", show_default=True, help="The id of the method.")
+@click.option("--method", default="auto", metavar="ID", help="One from the methods command.")
 @click.option(
     "--set",
     "pairs",

@@ -19,7 +19,28 @@ Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 LOG_SECONDS = 20  # between two lines of progress
-using_cores = click.option("--jobs", default=1, help="Cores to use; -1 for all.")
+using_cores = click.option("--jobs", default=1, metavar="N", help="Cores to use; -1 for all.")
+seeding = click.option(
+    "--seed",
+    default=0,
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    help="The seed of every random choice.",
+)
+repeating = click.option(
+    "--repeats",
+    default=1,
+    type=click.IntRange(1),
+    metavar="N",
+    help="How often to cross-validate, on new folds. More repeats detect smaller differences.",
+)
+formatting = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "latex"]),
+    default="table",
+    help="How to print the results.",
+)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -37,12 +58,18 @@ reading = together(
     click.option(
         "--header/--no-header", default=None, help="Whether the first line names the columns."
     ),
-    click.option("--header-line", type=click.IntRange(1), help="The line that names the columns."),
+    click.option(
+        "--header-line",
+        type=click.IntRange(1),
+        metavar="LINE",
+        help="The line that names the columns.",
+    ),
     click.option(
         "--skip-line",
         "skip_lines",
         multiple=True,
         type=click.IntRange(1),
+        metavar="LINE",
         help="A line that is not a row. Repeatable.",
     ),
     click.option(
@@ -50,13 +77,17 @@ reading = together(
         "keep_lines",
         multiple=True,
         type=click.IntRange(1),
+        metavar="LINE",
         help="A line that is a row, whatever it looks like. Repeatable.",
     ),
     click.option("--separator", help="The character between cells, or tab, or space."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
     click.option(
-        "--earliest-year", type=int, help="With 1930, the year 55 is 1955 and 25 is 2025."
+        "--earliest-year",
+        type=int,
+        metavar="YEAR",
+        help="With 1930, the year 55 is 1955 and 25 is 2025.",
     ),
     click.option("--encoding", help="For text that is not UTF-8, UTF-16 or Windows-1252."),
     click.option(
@@ -89,7 +120,7 @@ splitting = together(
         "--keep",
         multiple=True,
         metavar="COLUMN",
-        help="Use this column even if it looks like an identifier.",
+        help="Use this column even if it looks like an identifier. Repeatable.",
     ),
     click.option(
         "--time-ordered", is_flag=True, help="Rows are oldest first; never train on later ones."
@@ -99,12 +130,7 @@ splitting = together(
         default=True,
         help="Keep duplicate rows on one side of every split.",
     ),
-    click.option(
-        "--seed",
-        default=0,
-        type=click.IntRange(0, 2**32 - 1),
-        help="The seed of every random choice.",
-    ),
+    seeding,
     using_cores,
 )
 learning = together(
@@ -127,7 +153,10 @@ including = click.option(
     help="Copy this column, such as an id. Repeatable.",
 )
 trusting = click.option(
-    "--trust", multiple=True, metavar="PACKAGE", help="Load members from this package. Repeatable."
+    "--trust",
+    multiple=True,
+    metavar="PACKAGE",
+    help="Let the model load classes from this package, such as xgboost. Repeatable.",
 )
 
 

@@ -32,9 +32,15 @@ def describe(file: Path, trust: tuple[str, ...], **options: Any) -> None:
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["table", "csv"]), default="table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv"]),
+    default="table",
+    help="How to print them.",
+)
 def methods(form: str) -> None:
-    """List the catalogue."""
+    """List the methods and their ids."""
     table = catalog().reset_index()
     if form == "csv":
         emit(to_csv(table))

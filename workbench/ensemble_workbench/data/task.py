@@ -93,7 +93,7 @@ class Task:
         """
         counts = self.y.value_counts()
         lines = [
-            f"{len(self.X):,} rows, {self.X.shape[1]:,} columns in use.",
+            f"{counted(len(self.X), 'row')}, {counted(self.X.shape[1], 'column')} in use.",
             f"Target {self.y.name!r}, {len(counts)} classes: "
             + some(f"{k} ({n:,})" for k, n in counts.items()),
         ]
