@@ -78,3 +78,23 @@ def test_one_rival_refutes_a_claim_and_each_rival_widens_the_intervals(toy, monk
     assert (one.level, both.level) == (1 - ALPHA, 1 - ALPHA / 2)
     assert [effect.estimate for effect in both.effects] == [15.5, -9.5]
     assert protocol.topic.rerun("one", [2]).to_numpy().tolist() == [[11, 12]]
+
+
+def test_rounding_of_the_stored_results_is_not_shown_as_an_effect(toy, monkeypatch):
+    protocol, lines, _ = toy
+    results = pd.DataFrame({"new": [70.334, 69.667] * 6, "weak": 70})  # a third up and down
+    monkeypatch.setattr(type(lines), "stored", lambda self: results)
+    protocol.claim("one", "bagging", "", lines, gain("new", "weak"), source="")
+    assert protocol.topic.verdicts()[0].effects[0].estimate == 0
+
+
+@pytest.mark.parametrize(("scale", "shown"), [(300, 0.037), (3, 3.7)])
+def test_a_rerun_has_as_many_decimals_as_the_size_of_its_effects_needs(
+    toy, monkeypatch, scale, shown
+):
+    protocol, lines, _ = toy
+    results = pd.DataFrame({"new": [81] * 12, "weak": 70})
+    monkeypatch.setattr(type(lines), "stored", lambda self: results)
+    effect = lambda results: gain("new", "weak")(results) / scale  # noqa: E731
+    protocol.claim("one", "bagging", "", lines, effect, source="", unit="percent")
+    assert protocol.topic.rerun("one", [2]).to_numpy().tolist() == [[shown, shown]]

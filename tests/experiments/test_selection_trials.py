@@ -7,7 +7,7 @@ import pytest
 import ensemble_workbench as ew
 from ensemble_workbench.experiments import selection_maps as maps
 from ensemble_workbench.experiments import selection_trials as trials
-from ensemble_workbench.experiments.fusion import leads
+from ensemble_workbench.experiments.replication.reshaping import leads
 from ensemble_workbench.selectors import EfficientModels, KappaPruning, MultiCriteriaGA
 from tests.selectors.static.records import drawn, from_votes
 

@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from ensemble_workbench.core.run import Run
-from ensemble_workbench.experiments.replication.topics import cbca, stacking, troika
+from ensemble_workbench.experiments.replication.reshaping import typical_leads
+from ensemble_workbench.experiments.replication.topics import cbca, troika
 
 
 def test_leads_are_paired_and_the_largest_comes_first():
     base = np.arange(20.0) ** 2
-    found = stacking.leads(pd.DataFrame({"a": base - 1, "b": base, "c": base + 2}), "b")
+    found = typical_leads(pd.DataFrame({"a": base - 1, "b": base, "c": base + 2}), "b")
     assert found.T.to_dict("list") == {"c": [2, 2, 2], "a": [-1, -1, -1]}
     assert found.index.tolist() == ["c", "a"]
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from .replication.reshaping import columns_like
+
 PUBLISHED = Path(__file__).with_name("records") / "cluster_select_published.csv"
 # Their fourteenth table, Galaxy, is not available.
 TABLES = (
@@ -28,7 +30,7 @@ def published(learner: str) -> pd.DataFrame:
 
 def of_learner(results: pd.DataFrame, learner: str) -> pd.DataFrame:
     """An experiment's columns for "trees" or "networks", named by their methods alone."""
-    return results.filter(like=f", {learner}").rename(columns=lambda name: name.split(",")[0])
+    return columns_like(results, "{}, " + learner)
 
 
 def both_runs(results: pd.DataFrame, learner: str) -> dict[str, pd.DataFrame]:

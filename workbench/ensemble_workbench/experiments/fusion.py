@@ -1,10 +1,9 @@
-"""Simulated and real records on which to try combiners, and their results laid out for charts."""
+"""Simulated and real records on which to try combiners."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 
 from ..catalogue import make
@@ -68,32 +67,3 @@ def accuracy(id: str, test: HeldOut, held: HeldOut | None = None, **params: Any)
     """A combiner's accuracy on a record, in percent. One that learns needs a `held` record too."""
     combiner = make(id, **params).combiner.fit(held)
     return float(100 * np.mean(combiner.predict(test) == test.sample.labels))
-
-
-def leads(results: pd.DataFrame, baseline: str, methods: Sequence[str] = ()) -> pd.DataFrame:
-    """Each method's lead over the baseline on each table, best first, as `dot_plot` takes them.
-
-    >>> leads(pd.DataFrame({"vote": [70, 80], "min": [60, 81], "sum": [71, 82]}), "vote")
-          0  1
-    sum   1  2
-    min -10  1
-    """
-    table = results[list(methods) or results.columns.drop(baseline)].sub(results[baseline], axis=0)
-    return table[table.mean().sort_values(ascending=False, kind="stable").index].T
-
-
-def curves(results: pd.DataFrame, axis: str) -> pd.DataFrame:
-    """The means of the columns named "method at level", as `line_plot` takes them.
-
-    >>> curves(pd.DataFrame({"sum at 1": [70, 80], "sum at 2": [60, 70]}), "noise")
-            sum
-    noise
-    1      75.0
-    2      65.0
-    """
-    table: dict[str, dict[str, float]] = {}
-    for column, mean in results.mean().items():
-        method, at, level = str(column).rpartition(" at ")
-        if at:
-            table.setdefault(method, {})[level] = mean
-    return pd.DataFrame(table).rename_axis(axis)

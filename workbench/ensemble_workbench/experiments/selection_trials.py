@@ -17,8 +17,8 @@ from ..pools import Mixed
 from ..search.greedy import best_move
 from ..search.order import lowest
 from ..selectors.static.base import best_alone, record_of
-from ..study.comparison.compare import compare
 from ..typing import Array
+from .replication.experiment import leaderboard
 
 SEARCHES = ("forward", "backward", "random")
 DIVERSITIES = ("double-fault", "disagreement", "q-statistic")
@@ -99,10 +99,7 @@ def library() -> Mixed:
 
 def accuracies_and_sizes(X: Any, y: Any, methods: Mapping[str, Any], **options: Any) -> pd.Series:
     """Each method's cross-validated accuracy in percent, and its mean number of members."""
-    result = compare(X, y, methods, yardsticks=False, progress=False, **options)
-    board = result.leaderboard.loc[list(methods)]
-    if failed := board["error"][board["error"] != ""].to_dict():
-        raise RuntimeError(f"Some methods failed: {failed}")
+    board = leaderboard(X, y, methods, **options)
     return pd.concat([100 * board["accuracy"], board["members"].add_prefix(SIZE)])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ..finding import Finding
@@ -53,4 +54,8 @@ class Claim:
     def _summary(self, label: str, values: pd.Series, alpha: float) -> Effect:
         counts = f"positive on {(values > 0).sum()} and negative on {(values < 0).sum()}"
         basis = f"{counts} of {len(values)} {self.experiment.noun}"
-        return Effect(label, *hodges_lehmann(values.to_numpy(float), alpha), basis)
+        found = np.array(hodges_lehmann(values.to_numpy(float), alpha))
+        # Half of the last stored digit is what rounding leaves of two effects that cancel.
+        found[np.abs(found).round(2 * DECIMALS) < 10.0**-DECIMALS] = 0
+        estimate, low, high = found.tolist()
+        return Effect(label, estimate, low, high, basis)

@@ -55,17 +55,24 @@ class Experiment:
         write_atomically(self.path(folder), text.encode())
 
 
-def accuracies(X: Any, y: Any, methods: Any, cv: Any = 5, **options: Any) -> pd.Series:
-    """Cross-validate methods on the same folds, and give each one's mean score in percent.
+def leaderboard(X: Any, y: Any, methods: Any, **options: Any) -> pd.DataFrame:
+    """Cross-validate methods on the same folds, and list them in the given order.
 
     The options are those of `compare`. A method that fails is an error here, since leaving its
     table out would flatter it.
     """
-    result = compare(X, y, methods, cv=cv, yardsticks=False, progress=False, **options)
-    scores = result.scores.iloc[:, 0].groupby(level=0, sort=False).mean(skipna=False)
-    if scores.isna().any() or len(scores) < len(methods):
-        raise RuntimeError(f"A method failed:\n{result.leaderboard.to_string()}")
-    return 100 * scores
+    result = compare(X, y, methods, yardsticks=False, progress=False, **options)
+    board = result.leaderboard.loc[list(methods)]
+    if failed := board["error"][board["error"] != ""].to_dict():
+        raise RuntimeError(f"Some methods failed: {failed}")
+    return board
+
+
+def accuracies(
+    X: Any, y: Any, methods: Any, scoring: str = "accuracy", **options: Any
+) -> pd.Series:
+    """Each method's mean score on the `leaderboard`, in percent."""
+    return 100 * leaderboard(X, y, methods, scoring=scoring, **options)[scoring]
 
 
 def gain(first: str, *rivals: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
@@ -73,3 +80,13 @@ def gain(first: str, *rivals: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
     return lambda results: pd.DataFrame(
         {f"for {first} against {rival}": results[first] - results[rival] for rival in rivals}
     )
+
+
+def gain_at(level: str, first: str, rival: str, words: str) -> Callable[[pd.DataFrame], pd.Series]:
+    """`gain` between two columns named "method at level". `words` end the effect's label."""
+
+    def effect(results: pd.DataFrame) -> pd.Series:
+        lead = results[f"{first} at {level}"] - results[f"{rival} at {level}"]
+        return lead.rename(f"for {first} against {rival}{words}")
+
+    return effect

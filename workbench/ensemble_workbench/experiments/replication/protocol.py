@@ -33,7 +33,11 @@ class Protocol:
 
     def on_draws(self, n_draws: int, noun: str = "draws") -> Declare:
         """Declare a function of a seed as an experiment on independent random draws."""
-        return lambda function: self._experiment(function.__name__, function, range(n_draws), noun)
+        return self.on_units(range(n_draws), noun)
+
+    def on_units(self, units: Iterable[Unit], noun: str) -> Declare:
+        """Declare a function of a seed or of a table's name as an experiment on these units."""
+        return lambda function: self._experiment(function.__name__, function, units, noun)
 
     def claim(
         self,

@@ -63,10 +63,9 @@ class Topic:
         """
         for key in keys:
             check_choice("A claim's key", key, self.keys)
-        stored = "Stored results of the full run." * any(
-            k in self.claims for k in keys or self.keys
-        )
-        return Findings([self.findings[key]() for key in keys or self.keys], stored)
+        chosen = keys or self.keys
+        caption = "Stored results of the full run." if self.claims.keys() & chosen else ""
+        return Findings([self.findings[key]() for key in chosen], caption)
 
     def summary(self, *keys: str) -> Findings:
         """List verdicts without their evidence.
@@ -132,10 +131,11 @@ class Topic:
             outside the full run has no stored one.
         """
         claim = self._claim(key)
-        live = claim.effects(claim.experiment.run(units))
-        both = {"live": live, "stored": claim.stored_effects().reindex(live.index)}
+        live, stored = claim.effects(claim.experiment.run(units)), claim.stored_effects()
+        both = {"live": live, "stored": stored.reindex(live.index)}
         table = pd.concat(both, axis=1).swaplevel(axis=1)[list(live)]
-        return table.rename_axis(None).round(1 if claim.unit == "points" else 3) + 0.0
+        is_fine = claim.unit != "points" and stored.abs().mean().max() < 1  # as a correlation is
+        return table.rename_axis(None).round(3 if is_fine else 1) + 0.0  # no negative zeros
 
     def _claim(self, key: str) -> Claim:
         check_choice("A claim's key", key, list(self.claims))

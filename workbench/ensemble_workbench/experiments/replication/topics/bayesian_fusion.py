@@ -1,6 +1,5 @@
 """Bayes' rule on the members' labels, with and without the assumption of independence."""
 
-from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
@@ -19,7 +18,7 @@ from ....pools import Bagging, Mixed
 from ... import kang
 from ...fusion import accuracy, echoed, held_and_test
 from ...refitting import record
-from ..experiment import gain
+from ..experiment import gain, gain_at
 from ..protocol import Protocol
 
 protocol = Protocol(__name__, "Bayesian fusion")
@@ -118,13 +117,6 @@ def network(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     return pd.DataFrame(scores(*pair) for pair in held_and_test(pool, X, y)).mean()
 
 
-def _gain_at(first: str, rival: str, level: str, words: str) -> Callable[[pd.DataFrame], pd.Series]:
-    label = f"for {first} against {rival}, {words}"
-    return lambda results: (results[f"{first} at {level}"] - results[f"{rival} at {level}"]).rename(
-        label
-    )
-
-
 def _members_needed(example: str, id: str, **params: Any) -> int:
     """The fewest of the example's first members that get every row right. A tie is an error."""
 
@@ -164,7 +156,7 @@ protocol.claim(
     "bayes-lookup",
     "Given enough rows, the full lookup beats the rule that assumes independence.",
     lookup,
-    _gain_at("bayes-lookup", "ciab", "all", "with all the held-out rows"),
+    gain_at("all", "bayes-lookup", "ciab", ", with all the held-out rows"),
     source=HUANG,
 )
 protocol.claim(
@@ -183,7 +175,7 @@ for aim in ("information", "closeness"):
         "dependency-bayes",
         f"Parents chosen for {aim} cope with duplicated members better than CIAB.",
         echoes,
-        _gain_at(f"parents by {aim}", "ciab", "4", "with four copies"),
+        gain_at("4", f"parents by {aim}", "ciab", ", with four copies"),
         source="Kang & Lee (1999)",
     )
 protocol.claim(

@@ -12,9 +12,10 @@ from ....core.dataset import Dataset
 from ....core.splits import inner_folds
 from ....learners import C45, Tree
 from ...scarcity import noise_study
-from ..experiment import accuracies, gain
+from ..experiment import accuracies, gain, gain_at
 from ..protocol import Protocol
 from ..relabel import two_groups
+from ..reshaping import curves
 
 protocol = Protocol(__name__, "Boosting and noise")
 
@@ -97,14 +98,11 @@ def repairs(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def by_noise(results: pd.DataFrame) -> pd.DataFrame:
     """The mean accuracies of `wrong_labels` or `repairs`, as levels of noise by methods."""
-    means = results.mean()
-    means.index = means.index.str.removesuffix("%").str.split(" at ", expand=True)
-    return means.unstack(0).rename(int).sort_index().rename_axis("Wrong training labels, %")
+    return curves(results, "Wrong training labels, %", numeric=True).sort_index(axis=1)
 
 
 def _lead(first: str, rival: str, noise: int) -> Callable[[pd.DataFrame], pd.Series]:
-    label = f"for {first} against {rival}" + f" at {noise}% noise" * bool(noise)
-    return lambda r: (r[f"{first} at {noise}%"] - r[f"{rival} at {noise}%"]).rename(label)
+    return gain_at(f"{noise}%", first, rival, f" at {noise}% noise" if noise else "")
 
 
 def _extra_loss(first: str, rival: str) -> Callable[[pd.DataFrame], pd.Series]:

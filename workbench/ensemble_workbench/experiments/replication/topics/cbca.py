@@ -18,6 +18,7 @@ from ....study.comparison.folds import CrossValidation
 from ....typing import Array
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import curves
 
 protocol = Protocol(__name__, "Classification by cluster analysis")
 
@@ -82,9 +83,7 @@ def _semi_supervised(X: pd.DataFrame, y: Array, known: Array, train: Array, test
 
 def by_share(results: pd.DataFrame) -> pd.DataFrame:
     """The mean accuracies of `few_labels` at each share of labels, as `line_plot` takes them."""
-    means = results.mean()
-    table = {name: [means[f"{name} at {n}%"] for n in PERCENTS] for name in (*SUPERVISED, SEMI)}
-    return pd.DataFrame(table, pd.Index(PERCENTS, name="Training rows that have a label, %"))
+    return curves(results, "Training rows that have a label, %", numeric=True)
 
 
 def _against(results: pd.DataFrame, name: str, theirs: pd.Series) -> pd.Series:

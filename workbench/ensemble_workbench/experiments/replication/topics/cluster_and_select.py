@@ -13,7 +13,7 @@ from ....learners import stock_learners
 from ....pools import AdaBoost, ArcX4, Subsampling
 from ...cluster_select import LEARNERS, TABLES, of_learner
 from ...selection_trials import accuracies_and_sizes
-from ..experiment import Experiment, accuracies, gain
+from ..experiment import accuracies, gain
 from ..protocol import Protocol
 
 protocol = Protocol(__name__, "Cluster and select")
@@ -57,6 +57,7 @@ def controls(learner: str) -> dict[str, Ensemble]:
     }
 
 
+@protocol.on_units(TABLES, "tables")
 def their_tables(table: str) -> pd.Series:
     """The authors' methods on one of their tables, whole. No claim is judged on these."""
     X, y = load_dataset(table)
@@ -64,11 +65,6 @@ def their_tables(table: str) -> pd.Series:
         accuracies(X, y, ten_methods(learner), cv=4, repeats=repeats).add_suffix(f", {learner}")
         for learner, repeats in {"trees": 3, "networks": 1}.items()
     )
-
-
-protocol.topic.experiments["their_tables"] = Experiment(
-    protocol.topic.name, "their_tables", their_tables, TABLES, "tables"
-)
 
 
 @protocol.on_tables()

@@ -7,6 +7,7 @@ from ....pools import Bagging, Mixed
 from ...selection_trials import whole_pool
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import columns_like
 
 protocol = Protocol(__name__, "Competence by potential functions")
 
@@ -32,7 +33,7 @@ def potentials(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def on_pool(results: pd.DataFrame, pool: str) -> pd.DataFrame:
     """The results of one pool, with a column for each method."""
-    return results.filter(like=f", {pool}").rename(columns=lambda name: name.split(",")[0])
+    return columns_like(results, "{}, " + pool)
 
 
 def on_average(results: pd.DataFrame) -> pd.DataFrame:

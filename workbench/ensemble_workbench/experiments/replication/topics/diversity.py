@@ -52,10 +52,8 @@ def simulated_teams(accuracy: float = 0.7, n_rows: int = 300) -> pd.DataFrame:
     """Teams of equally accurate members, which copy a shared draw from never to always."""
     generator, found = np.random.default_rng(0), []
     for copying in np.linspace(0, 1, N_TEAMS):
-        shared, (own, copies) = (
-            generator.random((n_rows, 1)),
-            generator.random((2, n_rows, TEAM_SIZE)),
-        )
+        shared = generator.random((n_rows, 1))
+        own, copies = generator.random((2, n_rows, TEAM_SIZE))
         right = np.where(copies < copying, shared, own) < accuracy
         vote = right.sum(axis=1) > TEAM_SIZE / 2
         diversity = coincident_failure(right.astype(int), np.ones(n_rows, int))

@@ -17,37 +17,33 @@ from ....analysis import (
 from ....catalogue import make
 from ....combiners import CIAB
 from ....core.dataset import Dataset
-from ....core.outputs import Outputs
+from ....core.outputs import HeldOut
 from ....core.run import Run
 from ....core.splits import inner_folds
 from ....core.training import train
 from ....learners import C45
+from ... import kang
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
 
 protocol = Protocol(__name__, "Diversity at work")
 
-# Kang's five rows are of the classes A to E. Each word holds five members' predictions for a row.
-KANG = {
-    "EX-2": ("ABCDA", "BBCDE", "ACCDE", "ABDDE", "ABCEE"),
-    "EX-3": ("ABCAA", "BBCDB", "CCCDE", "ADDDE", "ABEEE"),
-}
+EXAMPLES = ("EX-2", "EX-3")  # two of the four in Kang (2009)
 
 
 @cache
 def kang_example(name: str) -> pd.DataFrame:
     """Three measures, and the accuracy of CIAB, for the first members of one of Kang's examples."""
-    outputs, truth = Outputs.from_labels([list(row) for row in KANG[name]]), list("ABCDE")
 
-    def measures(first: Outputs) -> dict[str, float]:
+    def measures(first: HeldOut) -> dict[str, float]:
         return {
-            "U": class_decision_information(first, truth)["information"],
-            "Q": q_statistic(first, truth),
-            "compound diversity": compound_diversity(first, truth),
-            "accuracy of CIAB": np.mean(CIAB().fit(first, truth).predict(first) == truth),
+            "U": class_decision_information(first)["information"],
+            "Q": q_statistic(first),
+            "compound diversity": compound_diversity(first),
+            "accuracy of CIAB": np.mean(CIAB().fit(first).predict(first) == first.sample.labels),
         }
 
-    by_size = {size: measures(outputs.select(np.arange(size))) for size in range(1, 6)}
+    by_size = {size: measures(kang.record(name, size)) for size in kang.SIZES}
     return pd.DataFrame(by_size).T.rename_axis("Members").round(3)
 
 
@@ -56,7 +52,7 @@ def reveals_size(measure: str, expected: bool) -> tuple[bool, str]:
 
     def peaks(column: str) -> str:
         sign = -1 if column == "Q" else 1
-        return " and ".join(str((sign * kang_example(name)[column]).idxmax()) for name in KANG)
+        return " and ".join(str((sign * kang_example(name)[column]).idxmax()) for name in EXAMPLES)
 
     own, right = peaks(measure), peaks("accuracy of CIAB")
     evidence = f"In two examples of five rows it peaks at {own} members, and CIAB at {right}."

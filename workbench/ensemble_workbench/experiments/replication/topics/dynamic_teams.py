@@ -9,10 +9,10 @@ from ....catalogue import make
 from ....combiners import MajorityVote, MaxRule, ProductRule, SumRule
 from ....learners import Network, Tree
 from ....pools import AdaBoost, Bagging, RandomSubspace, Subsampling
-from ...fusion import leads
 from ...selection_trials import whole_pool
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import columns_like, leads
 
 protocol = Protocol(__name__, "Dynamic selection of teams")
 
@@ -79,15 +79,15 @@ def gmdh(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
     models = {f"{id}, {name}": make(id, pool=GDES_POOLS[name]) for name in GDES_POOLS for id in ids}
     for labels, share in {"clean": 0, "noisy": 0.2}.items():
         scores = accuracies(X, y, models, noise=share)
-        found |= {f"{id}, {labels}": scores.filter(like=id).mean() for id in ids}
+        for id in ids:
+            found[f"{id}, {labels}"] = scores[[f"{id}, {name}" for name in GDES_POOLS]].mean()
     return found
 
 
 def mean_over(results: pd.DataFrame, settings: Iterable[Any]) -> pd.DataFrame:
     """From columns named "method, setting", each method's mean over some of the settings."""
-    wanted = tuple(f", {setting}" for setting in settings)
-    chosen = results.T[results.columns.str.endswith(wanted)]
-    return chosen.groupby(lambda name: name.rpartition(",")[0], sort=False).mean().T
+    each = pd.concat(columns_like(results, f"{{}}, {setting}") for setting in settings)
+    return each.groupby(level=0, sort=False).mean()
 
 
 def means_by(results: pd.DataFrame, settings: Iterable[Any], axis: str) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from ...scarcity import noise_study, sample_size_study
 from ..experiment import gain
 from ..protocol import Protocol
 from ..relabel import two_groups
+from ..reshaping import columns_like, curves
 
 protocol = Protocol(__name__, "When rows are few")
 
@@ -30,8 +31,8 @@ def sizes(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
     for size, count in zip(SIZES, counts, strict=True):
         error, q = means.loc[count, "error"], means.loc[count, "q"]
         for method in ("bagging", "boosting"):
-            results[f"gain, {method}, {size}"] = 100 * (error["single"] - error[method])
-            results[f"Q, {method}, {size}"] = q[method]
+            results[f"gain of {method} at {size}"] = 100 * (error["single"] - error[method])
+            results[f"Q of {method} at {size}"] = q[method]
     return results
 
 
@@ -45,13 +46,11 @@ def few_and_noisy(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def by_size(results: pd.DataFrame, measure: str) -> pd.DataFrame:
     """The mean "gain" or "Q" in the results of `sizes`, as sizes by methods."""
-    means = results.mean()
-    means.index = means.index.str.split(", ", expand=True)
-    return means[measure].unstack(0).loc[list(SIZES)].rename_axis("Training rows")
+    return curves(columns_like(results, measure + " of {}"), "Training rows")
 
 
 def _shift(results: pd.DataFrame, measure: str, method: str) -> pd.Series:
-    change = results[f"{measure}, {method}, many"] - results[f"{measure}, {method}, few"]
+    change = results[f"{measure} of {method} at many"] - results[f"{measure} of {method} at few"]
     return change.rename(f"of {method}'s {measure}, from few rows to many")
 
 

@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 
 from ....catalogue import make
-from ....study.comparison.compare import compare
+from ..experiment import leaderboard
 from ..protocol import Protocol
+from ..reshaping import columns_like
 
 protocol = Protocol(__name__, "Gradient boosting")
 
@@ -34,9 +35,8 @@ def shrinkage(X: pd.DataFrame, y: pd.Series) -> pd.Series:
         methods = {
             name: make("gradient-boosting", max_leaves=8, **own) for name, own in settings.items()
         }
-        options: dict[str, Any] = {"deletion": deletion, "yardsticks": False, "progress": False}
-        result = compare(X, y, methods, scoring=METRICS, repeats=2, **options)
-        return 100 * result.leaderboard.loc[list(methods), METRICS]
+        board = leaderboard(X, y, methods, scoring=METRICS, repeats=2, deletion=deletion)
+        return 100 * board[METRICS]
 
     stopped = scores({f"rate {rate}": {"learning_rate": rate, **STOPPING} for rate in RATES}, 0)
     unstopped = scores({UNSTOPPED: {"learning_rate": 0.05, "n_rounds": 500}}, HELD_OUT)
@@ -48,7 +48,7 @@ def shrinkage(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def excess_loss(results: pd.DataFrame) -> pd.DataFrame:
     """Each model's log loss on each table, in percent above that of the smallest rate."""
-    losses = results.filter(like="loss: ").rename(columns=lambda name: name.removeprefix("loss: "))
+    losses = columns_like(results, "loss: {}")
     return 100 * (losses.div(losses[SMALL], axis=0) - 1).drop(columns=SMALL)
 
 

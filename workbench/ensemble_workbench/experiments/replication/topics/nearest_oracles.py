@@ -10,6 +10,7 @@ from ....pools import Bagging, RandomSubspace
 from ...selection_trials import whole_pool
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import curves
 from ..suite import TWO_CLASSES
 
 protocol = Protocol(__name__, "Nearest oracles")
@@ -31,7 +32,7 @@ def digits(seed: int) -> pd.Series:
     pool = RandomSubspace(Neighbours(k=1), n_members=100, n_features=16)
     models = {id: make(id, pool=pool) for id in (*KNORAS, *ONE_MEMBER, "ga-selection")}
     models |= {
-        f"{id} {k}": make(id, pool=pool, selector__region__k=k)
+        f"{id} at {k}": make(id, pool=pool, selector__region__k=k)
         for id in ("knora-e", "knora-u")
         for k in SIZES
     }
@@ -47,7 +48,7 @@ def noise(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
     models = {id: make(id, pool=Bagging()) for id in ("knora-e", "knora-u")}
     models["the vote"] = whole_pool(Bagging())
     return {
-        f"{name} {share}": accuracy
+        f"{name} at {share}": accuracy
         for share in NOISE
         for name, accuracy in accuracies(X, y, models, cv=3, noise=share / 100).items()
     }
@@ -64,20 +65,13 @@ def svms(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def by_size(results: pd.DataFrame) -> pd.DataFrame:
     """The mean accuracy on the digits at each size of the region, as `line_plot` takes it."""
-    curves = _curves(results, ("knora-e", "knora-u"), SIZES, "Neighbours, k")
-    return curves.assign(**{"the vote": results["the vote"].mean()})
+    means = curves(results, "Neighbours, k", numeric=True)
+    return means.assign(**{"the vote": results["the vote"].mean()})
 
 
 def by_noise(results: pd.DataFrame) -> pd.DataFrame:
     """The mean accuracy at each share of wrong labels, as `line_plot` takes it."""
-    return _curves(results, ("knora-e", "knora-u", "the vote"), NOISE, "Wrong labels, %")
-
-
-def _curves(
-    results: pd.DataFrame, names: tuple[str, ...], steps: tuple[int, ...], axis: str
-) -> pd.DataFrame:
-    means = {name: [results[f"{name} {step}"].mean() for step in steps] for name in names}
-    return pd.DataFrame(means, pd.Index(steps, name=axis))
+    return curves(results, "Wrong labels, %", numeric=True)
 
 
 protocol.claim(

@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ....catalogue import make
-from ....study.comparison.compare import compare
+from ..experiment import leaderboard
 from ..protocol import Protocol
+from ..reshaping import columns_like
 
 protocol = Protocol(__name__, "Rare classes and costs")
 
@@ -68,8 +69,7 @@ def rebalancing(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
 
     def scores(metrics: list[str], ruled: bool) -> pd.DataFrame:
         goal: dict[str, Any] = {"positive": "rare", "costs": COSTS, "decision_rule": ruled}
-        result = compare(X, y, methods(), scoring=metrics, yardsticks=False, progress=False, **goal)
-        return 100 * result.leaderboard.loc[list(methods()), metrics]
+        return 100 * leaderboard(X, y, methods(), scoring=metrics, **goal)[metrics]
 
     alone, ruled = scores(["neg_cost", "recall", "roc_auc"], False), scores(["neg_cost"], True)
     found = {
@@ -90,7 +90,7 @@ def means(results: pd.DataFrame) -> pd.DataFrame:
 
 def saved_under_a_rule(results: pd.DataFrame) -> pd.DataFrame:
     """What each rebalancing ensemble saves on each table, when its parent has a rule too."""
-    cost = results.filter(like="cost with rule: ").rename(columns=lambda c: c.split(": ")[1])
+    cost = columns_like(results, "cost with rule: {}")
     return pd.DataFrame({id: cost[parent] - cost[id] for id, parent in PARENTS.items()})
 
 

@@ -5,8 +5,7 @@ import pandas as pd
 from ....catalogue import make
 from ....learners import Discriminant, NaiveBayes, Neighbours, Tree
 from ....pools import Mixed
-from ....study.comparison.compare import compare
-from ..experiment import gain
+from ..experiment import gain, leaderboard
 from ..protocol import Protocol
 
 protocol = Protocol(__name__, "Stacking many members")
@@ -41,12 +40,9 @@ def twenty_members(X: pd.DataFrame, y: pd.Series) -> pd.Series:
         GROUP: make("regularized-cws", pool=pool, penalty="group"),
         "lp-adaboost": make("lp-adaboost", n_members=N_MEMBERS),
     }
-    result = compare(X, y, methods, cv=5, yardsticks=False, progress=False)
-    dropped = N_MEMBERS - result.leaderboard["members"][["lp1", GROUP]].astype(float)
-    accuracy = 100 * result.leaderboard["accuracy"][list(methods)].astype(float)
-    if accuracy.isna().any():
-        raise RuntimeError(f"A method failed:\n{result.leaderboard.to_string()}")
-    return pd.concat([accuracy, dropped.add_prefix("dropped by ")])
+    board = leaderboard(X, y, methods)
+    dropped = N_MEMBERS - board["members"][["lp1", GROUP]]
+    return pd.concat([100 * board["accuracy"], dropped.add_prefix("dropped by ")])
 
 
 def scores(results: pd.DataFrame) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from ... import noisy_rejection
 from ...refitting import with_test_third
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import columns_like
 
 protocol = Protocol(__name__, "The reject option")
 
@@ -101,8 +102,7 @@ def _delivered(model: Any, X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def measure(results: pd.DataFrame, what: str) -> pd.DataFrame:
     """One measurement of every model, as `dot_plot` takes it."""
-    columns = results.filter(like=f"{what}, ")
-    return columns.rename(columns=lambda name: name.removeprefix(f"{what}, ")).T
+    return columns_like(results, what + ", {}").T
 
 
 def _column(name: str, label: str) -> Any:

@@ -10,8 +10,6 @@ from ....core.dataset import Dataset
 from ....core.run import Run
 from ....learners import C45, NaiveBayes, Neighbours
 from ....pools import Mixed
-from ...verdicts import hodges_lehmann
-from ..claim import ALPHA
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
 from ..suite import MULTICLASS
@@ -20,14 +18,6 @@ protocol = Protocol(__name__, "Stacking")
 
 STACKERS = ("stacking", "stacking-mlr", "stackingc", "smlre", "smm5", "mdt")
 TING, DZEROSKI = "Ting & Witten (1999)", "Džeroski & Ženko (2004)"
-
-
-def leads(results: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """Each method's typical lead over a baseline with its interval, as `interval_plot` takes it."""
-    gains = results.drop(columns=baseline).sub(results[baseline], axis=0)
-    found = {name: hodges_lehmann(gains[name].dropna().to_numpy(), ALPHA) for name in gains}
-    table = pd.DataFrame(found, ["lead", "low", "high"]).T
-    return table.sort_values("lead", ascending=False, kind="stable")
 
 
 def classic_pool() -> Mixed:

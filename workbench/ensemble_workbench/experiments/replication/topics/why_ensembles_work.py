@@ -8,9 +8,9 @@ import pandas as pd
 from ....analysis import ambiguity_decomposition, condorcet, oracle, zero_one_ambiguity
 from ....catalogue import make
 from ....combiners import CIAB, MajorityVote
-from ....core.outputs import Outputs
 from ....learners import C45, CellularGP, Tree
 from ....pools import Mixed, RandomRestarts
+from ... import kang
 from ...unseen import unseen_outputs, vote_accuracy
 from ...variance import bias_variance_holdout
 from ..experiment import accuracies, gain
@@ -89,11 +89,10 @@ def evolved(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 
 def unreachable_oracle() -> tuple[bool, str]:
     """Kang's first example: five classes, and five members that each always name one of them."""
-    truth = list("ABCDE")
-    outputs = Outputs.from_labels([truth] * 5)
-    rules = MajorityVote(), CIAB().fit(outputs, truth)
-    vote, bayes = (np.mean(rule.predict(outputs) == truth) for rule in rules)
-    ceiling = oracle(outputs, truth)
+    held = kang.record("EX-1")
+    rules = MajorityVote(), CIAB().fit(held)
+    vote, bayes = (np.mean(rule.predict(held) == held.sample.labels) for rule in rules)
+    ceiling = oracle(held)
     return max(vote, bayes) < ceiling, (
         f"In Kang's first example the oracle has {ceiling:.0%}, the vote {vote:.0%} and Bayes' "
         f"rule {bayes:.0%}."
