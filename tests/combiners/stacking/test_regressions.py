@@ -67,6 +67,18 @@ class TestMLR:
         assert set(fitted.predict(HELD)) == {1}
 
 
+@pytest.mark.parametrize("combiner", [StackingC(), RidgeStackingC(), LassoStackingC()])
+@pytest.mark.parametrize("error", [-1e-9, 0, 1e-9])
+@pytest.mark.parametrize(
+    ("responses", "expected"), [([1, 1.4, -1], [0.5, 0.5, 0]), ([0, -1, -2], [1 / 3] * 3)]
+)
+def test_rounding_error_breaks_no_tie_of_clipped_responses(combiner, error, responses, expected):
+    fitted = combiner.fit(HELD)
+    fitted.coef_[:], fitted.intercept_ = 0, np.add(responses, error)
+    same(fitted.predict_proba(HELD)[0], expected)
+    assert set(fitted.predict(HELD)) == {0}
+
+
 class TestSMLRE:
     def test_the_inputs(self):
         same(

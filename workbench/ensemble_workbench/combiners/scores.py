@@ -8,6 +8,7 @@ from ..kernels.combining.shares import as_rows, raise_near_ties
 from ..typing import Array
 
 WINNING_MARGIN = 1e-9  # the relative lead that breaks a tie without changing a probability visibly
+RESPONSE_TOLERANCE = 1e-7  # the rounding error of a badly conditioned regression
 
 
 def merge_near_ties(scores: Array) -> Array:
@@ -24,6 +25,16 @@ def preserve_winner(scores: Array, ranking: Array) -> Array:
     hidden = np.flatnonzero(scores.argmax(axis=1) != winner)
     scores[hidden, winner[hidden]] = scores[hidden].max(axis=1) * (1 + WINNING_MARGIN)
     return scores
+
+
+def clipped(responses: Array) -> Array:
+    """Clip regressions' responses to the range from 0 to 1, with those that all but reach an end.
+
+    An exact fit responds with 0 or 1, give or take a rounding error that depends on the processor.
+    That error must not break the tie with a response that is clipped.
+    """
+    is_inside = (responses > RESPONSE_TOLERANCE) & (responses < 1 - RESPONSE_TOLERANCE)
+    return np.where(is_inside, responses, responses.clip(0, 1).round())
 
 
 def log(values: Array) -> Array:

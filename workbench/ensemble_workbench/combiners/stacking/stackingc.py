@@ -20,6 +20,7 @@ from ...core.splits import inner_folds
 from ...core.training import seeded
 from ...typing import Array
 from ..additive import ByClass
+from ..scores import clipped
 from .least_squares import Problem, class_sums
 
 
@@ -91,7 +92,7 @@ class StackingC(ByClass):
         return np.column_stack(columns)
 
     def scores(self, outputs: Outputs) -> Array:
-        return self.respond(outputs).clip(0, 1)
+        return clipped(self.respond(outputs))
 
 
 @parameters
@@ -157,7 +158,7 @@ class Penalised(ByClass):
         return errors / total
 
     def scores(self, outputs: Outputs) -> Array:
-        return self.respond(outputs).clip(0, 1)
+        return clipped(self.respond(outputs))
 
     @property
     def cv_loss_(self) -> pd.Series:
