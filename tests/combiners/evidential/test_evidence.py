@@ -203,6 +203,7 @@ class TestEBoost:
         weights, seen = model.members_.row_weights, model.outputs(self.X).votes
         outputs = model.outputs(self.queries)
         found = model.combiner_.masses(outputs).to_numpy()
+        same(model.predict_proba(self.queries), found[:, :3] + found[:, 3:] / 3)
         for row, votes, distance in zip(found, outputs.votes, squared(self.queries), strict=True):
             pieces = []
             for t in range(5):
@@ -212,6 +213,12 @@ class TestEBoost:
                     pieces.append({frozenset([label]): s, W: 1 - s})
             m = fold(MEETINGS[Dempster], pieces)
             same(row, [*(m.get(frozenset([c]), 0) for c in range(3)), m[W]], atol=1e-6)
+
+    def test_the_neighbours_mend_what_no_vote_of_stumps_can_draw(self):
+        known, (new, truth) = ew.load_dataset("xor"), ew.load_dataset("xor", random_state=1)
+        model = ew.make("e-boost", n_members=10, random_state=0).fit(*known)
+        vote = ew.combiners.MajorityVote().predict(model.outputs(new))
+        assert np.mean(vote == truth) < 0.7 < 0.85 < model.score(new, truth)
 
     def test_noisy_rows_do_not_outvote_the_other_neighbours(self):
         X, y = ew.load_dataset("saheart")

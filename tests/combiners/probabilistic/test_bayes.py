@@ -174,6 +174,10 @@ class TestNetwork:
         assert fitted.blanket_ == ["member 1", "member 3", "member 5"]
         assert (np.diff(fitted.trace_.scores) >= 0).all()
 
+    def test_the_search_finds_a_class_that_only_two_members_together_reveal(self):
+        assert accuracy(BayesNetwork().fit(xor()), xor()) == 1
+        assert accuracy(MajorityVote(), xor()) <= 0.5
+
     def test_an_ensemble_drops_the_members_outside_the_blanket(self, iris):
         model = ew.make("bayes-network-combiner", arcs=[("class", "SVM")]).fit(*iris)
         assert model.members_.names == ("SVM",)

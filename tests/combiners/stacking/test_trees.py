@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import ensemble_workbench as ew
 from ensemble_workbench import Outputs
-from ensemble_workbench.combiners import SMM5, Grading, MetaDecisionTree
+from ensemble_workbench.combiners import SMM5, Grading, MetaDecisionTree, StackingMLR
 from ensemble_workbench.combiners.stacking.coverage import leaf_coverage
 from ensemble_workbench.combiners.stacking.smm5 import ModelTree, _regress, _smoothed
 from ensemble_workbench.combiners.stacking.splits import Splits, grow, presorted
@@ -153,6 +153,12 @@ class TestModelTrees:
         assert list(fitted.rules_) == [0, 1, 2, 3]
         assert "p(2) of member 1" in fitted.rules_[2]
         assert accuracy(fitted, leaning([3, 2], n_classes=4, seed=1)) > 0.9
+
+    def test_it_learns_an_interaction_that_no_vote_or_single_regression_can(self):
+        votes = np.random.default_rng(0).integers(2, size=(400, 2))
+        held = Outputs.from_labels(votes).held_out(votes[:, 0] ^ votes[:, 1])
+        assert accuracy(SMM5().fit(held), held) == 1
+        assert accuracy(StackingMLR().fit(held), held) < 0.8
 
 
 class TestGrading:
