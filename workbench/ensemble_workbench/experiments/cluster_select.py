@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .replication.reshaping import columns_like
+from .replication.reshaping import mean_over
 
 PUBLISHED = Path(__file__).with_name("records") / "cluster_select_published.csv"
 # Their fourteenth table, Galaxy, is not available.
@@ -28,15 +28,10 @@ def published(learner: str) -> pd.DataFrame:
     return results.pivot_table("accuracy", "table", "method", sort=False)
 
 
-def of_learner(results: pd.DataFrame, learner: str) -> pd.DataFrame:
-    """An experiment's columns for "trees" or "networks", named by their methods alone."""
-    return columns_like(results, "{}, " + learner)
-
-
 def both_runs(results: pd.DataFrame, learner: str) -> dict[str, pd.DataFrame]:
     """Our results and the published ones, on the same tables and methods."""
     theirs = published(learner).loc[list(TABLES)].rename_axis(index=None, columns=None)
-    return {"ours": of_learner(results, learner)[theirs.columns], "published": theirs}
+    return {"ours": mean_over(results, [learner])[theirs.columns], "published": theirs}
 
 
 def side_by_side(results: pd.DataFrame, learner: str) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from .verdicts import NO, NO_GAIN, UNSURE, UNTESTED, YES, Effect, combine, judge
 
 COLOURS = {YES: "#1b7f4b", NO_GAIN: "#2f6db5", NO: "#c2410c", UNSURE: "#6b7280"}
 COLOURS[UNTESTED] = COLOURS[UNSURE]
+REAL_BUT_SMALL = "The effect is real, but smaller than the margin."
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,8 +39,8 @@ class Finding:
         effects = tuple(effects)
         verdict = combine(judge(one.low, one.high, expect, margin) for one in effects)
         sign = -1 if expect == "below" else 1
-        real = all(min(sign * one.low, sign * one.high) > 0 for one in effects)
-        remark = "The effect is real, but smaller than the margin." * (verdict == NO_GAIN and real)
+        is_real = all(min(sign * one.low, sign * one.high) > 0 for one in effects)
+        remark = REAL_BUT_SMALL if verdict == NO_GAIN and is_real else ""
         return cls(
             verdict=verdict, remark=remark, effects=effects, expect=expect, margin=margin, **fields
         )
@@ -59,7 +60,7 @@ class Finding:
         )
         if self.margin is not None and (self.verdict == NO_GAIN or self.expect in _TOLERANT):
             found += f", with a margin of {self.margin:g}"
-        return f"{found}{'.' * bool(found)} {self.remark}".strip()
+        return f"{found}. {self.remark}".strip() if found else self.remark
 
     def __repr__(self) -> str:
         head = fill(f"{self.verdict.capitalize()}: {self.claim}", 96, subsequent_indent="  ")

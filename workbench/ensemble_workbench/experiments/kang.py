@@ -1,6 +1,7 @@
 """The four examples of Kang (2009), with his tables as printed and as the definitions give them."""
 
 import json
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ from .. import analysis
 from ..combiners import CIAB
 from ..core.outputs import HeldOut, Outputs
 from ..selectors import KangSelection
+from ..study.comparison.statistics.significance import listed
 
 TRUTH = list("ABCDE")
 MEMBERS = ["Ea", "Eb", "Ec", "Ed", "Ee"]
 NAMES = ("EX-1", "EX-2", "EX-3", "EX-4")
+LEARNABLE = NAMES[1:]  # in the first, the members ignore the row
 SIZES = pd.RangeIndex(1, 6, name="members")
 FIGURES = ["U", "Q", "CD", "oracle"]
 RATES = ["voting", "CIAB"]  # printed as lists, since they depend on how ties fall
@@ -43,8 +46,7 @@ def recomputed(name: str) -> pd.DataFrame:
 
 
 def misprints() -> pd.DataFrame:
-    """The printed figures that do not follow from the definitions, and the rates that no breaking
-    of ties can give."""
+    """The printed figures that do not follow from the definitions, however the ties fall."""
     found = []
     for name in NAMES:
         theirs, ours = published(name), recomputed(name)
@@ -61,16 +63,24 @@ def side_by_side(name: str) -> pd.DataFrame:
     return ours.where(ours == theirs, ours + " [" + theirs + "]")
 
 
+def perfect_sizes(rate: str) -> list[int]:
+    """The fewest members with which "voting" or "CIAB" is sure of every row, in `LEARNABLE`."""
+    return [SIZES[recomputed(name)[rate].map(min) == 100][0] for name in LEARNABLE]
+
+
 def settling_sizes() -> pd.DataFrame:
-    """For each example that can be learnt: the size from which U, Q and CD stop changing, and that
-    from which CIAB is right on every row."""
-    sizes = {}
-    for name in NAMES[1:]:
-        table = recomputed(name)
-        final = {one: np.isclose(table[one], table[one].iloc[-1]) for one in ("U", "Q", "CD")}
-        final["CIAB is perfect"] = table["CIAB"].map(min).to_numpy() == 100
-        sizes[name] = {column: SIZES[is_final][0] for column, is_final in final.items()}
-    return pd.DataFrame(sizes).T
+    """The sizes from which U, Q and CD stop changing, and from which CIAB is right on every row."""
+    sizes = {
+        name: recomputed(name)[["U", "Q", "CD"]].apply(
+            lambda values: SIZES[np.isclose(values, values.iloc[-1])][0]
+        )
+        for name in LEARNABLE
+    }
+    return pd.DataFrame(sizes).T.assign(**{"CIAB is perfect": perfect_sizes("CIAB")})
+
+
+def in_words(sizes: Iterable[object]) -> str:
+    return listed(list(map(str, sizes)), "and")
 
 
 def selections() -> pd.DataFrame:

@@ -14,6 +14,7 @@ from ..core.training import train
 from ..study.comparison.candidates import as_models
 from .refitting import damaged, with_test_third
 
+STUDY = "an unsigned study of damaged training rows"
 FEWEST_DECIDED = 30  # an accuracy on fewer decisions is not shown
 
 

@@ -51,8 +51,11 @@ def choose_and_test(ids: Iterable[str], choosing: HeldOut, testing: HeldOut) -> 
 
 
 def information_path(choosing: HeldOut, testing: HeldOut) -> pd.DataFrame:
-    """At each size of Kang's greedy search: `U` as a % of the class entropy, the distinct
-    `patterns` as a % of the rows, and the accuracy of CIAB on the `choosing` and `testing` rows."""
+    """Four percentages at each size of Kang's greedy search.
+
+    They are `U` as a share of the class entropy, the distinct `patterns` as a share of the rows,
+    and the accuracy of CIAB on the `choosing` and on the `testing` rows.
+    """
     search, results = KangSelection(tol=0).fit(choosing), []
     trace = search.trace_
     for subset, U, patterns in zip(trace.subsets, trace.scores, search.patterns_, strict=True):

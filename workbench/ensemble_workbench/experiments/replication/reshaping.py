@@ -1,6 +1,6 @@
 """Pick columns of an experiment's results, and lay them out for charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -24,6 +24,17 @@ def columns_like(results: pd.DataFrame, pattern: str) -> pd.DataFrame:
     return results[list(names)].rename(columns=names)
 
 
+def mean_over(results: pd.DataFrame, settings: Iterable[object]) -> pd.DataFrame:
+    """From columns named "method, setting", each method's mean over some of the settings.
+
+    >>> mean_over(pd.DataFrame({"ola, 10": [70], "ola, 25": [80], "ola, 50": [9]}), [10, 25])
+        ola
+    0  75.0
+    """
+    each = pd.concat(columns_like(results, f"{{}}, {setting}") for setting in settings)
+    return each.groupby(level=0, sort=False).mean()
+
+
 def leads(results: pd.DataFrame, baseline: str, methods: Sequence[str] = ()) -> pd.DataFrame:
     """Each method's lead over the baseline on each table, best first, as `dot_plot` takes them.
 
@@ -33,12 +44,13 @@ def leads(results: pd.DataFrame, baseline: str, methods: Sequence[str] = ()) -> 
     min -10  1
     """
     table = results[list(methods) or results.columns.drop(baseline)].sub(results[baseline], axis=0)
-    return table[table.mean().sort_values(ascending=False, kind="stable").index].T
+    means = table.mean().round(6)  # methods that tie keep their order
+    return table[means.sort_values(ascending=False, kind="stable").index].T
 
 
 def typical_leads(results: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """Each method's typical lead over a baseline with its interval, as `interval_plot` takes it."""
-    gains = results.drop(columns=baseline).sub(results[baseline], axis=0)
+    gains = leads(results, baseline).T
     found = {name: hodges_lehmann(gains[name].dropna().to_numpy(), ALPHA) for name in gains}
     table = pd.DataFrame(found, ["lead", "low", "high"]).T
     return table.sort_values("lead", ascending=False, kind="stable")

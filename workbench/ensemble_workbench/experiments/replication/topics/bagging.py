@@ -10,6 +10,7 @@ from ...unseen import unseen_outputs, vote_accuracy
 from ...variance import instability
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import columns_like
 
 protocol = Protocol(__name__, "Bagging")
 
@@ -59,11 +60,11 @@ def perturbations(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
 
 def gains(results: pd.DataFrame) -> pd.DataFrame:
     """Each learner's gain from bagging, with a row for each table."""
-    return pd.DataFrame({name: results[f"bagged {name}"] - results[name] for name in LEARNERS})
+    return columns_like(results, "bagged {}") - results[list(LEARNERS)]
 
 
 def instabilities(results: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({name: results[f"instability of {name}"] for name in LEARNERS})
+    return columns_like(results, "instability of {}")
 
 
 protocol.claim(

@@ -117,21 +117,10 @@ def network(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     return pd.DataFrame(scores(*pair) for pair in held_and_test(pool, X, y)).mean()
 
 
-def _members_needed(example: str, id: str, **params: Any) -> int:
-    """The fewest of the example's first members that get every row right. A tie is an error."""
-
-    def perfect(size: int) -> bool:
-        held = kang.record(example, size)
-        predicted = make(id, **params).combiner.fit(held).predict(held)
-        return bool(np.ma.filled(predicted == held.sample.labels, False).all())
-
-    return next(filter(perfect, range(1, 6)))
-
-
 def _one_member_fewer() -> tuple[bool, str]:
-    vote = [_members_needed(one, "majority-vote", ties="reject") for one in kang.NAMES[1:]]
-    bayes = [_members_needed(one, "ciab", alpha=0) for one in kang.NAMES[1:]]
-    return [n + 1 for n in bayes] == vote, f"CIAB needs {bayes} members, and the vote {vote}."
+    vote, bayes = kang.perfect_sizes("voting"), kang.perfect_sizes("CIAB")
+    evidence = f"CIAB needs {kang.in_words(bayes)} members, and the vote {kang.in_words(vote)}."
+    return [n + 1 for n in bayes] == vote, evidence
 
 
 protocol.fact(

@@ -11,10 +11,11 @@ from ....data.datasets.bundled import load_dataset
 from ....ensemble import Ensemble
 from ....learners import stock_learners
 from ....pools import AdaBoost, ArcX4, Subsampling
-from ...cluster_select import LEARNERS, TABLES, of_learner
+from ...cluster_select import LEARNERS, TABLES
 from ...selection_trials import accuracies_and_sizes
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
+from ..reshaping import mean_over
 
 protocol = Protocol(__name__, "Cluster and select")
 SOURCE = "Sajedi & Masoumi (2014)"
@@ -102,11 +103,6 @@ def sweeps(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     return accuracies(X, y, methods, cv=4)
 
 
-def of_both(results: pd.DataFrame) -> pd.DataFrame:
-    """The mean over the two learners, for the methods that were run with both."""
-    return (of_learner(results, "trees") + of_learner(results, "networks")).dropna(axis=1) / 2
-
-
 def curve(results: pd.DataFrame, parameter: str) -> pd.Series:
     """The mean accuracy over the tables at each value of a swept parameter."""
     means = {value: results[f"{parameter}={value}"].mean() for value in SWEEPS[parameter]}
@@ -115,9 +111,8 @@ def curve(results: pd.DataFrame, parameter: str) -> pd.Series:
 
 def gain_with(learner: str, *methods: str) -> Effects:
     """`gain`, with "trees", with "networks", or in the mean of "both"."""
-    return lambda results: gain(*methods)(
-        of_both(results) if learner == "both" else of_learner(results, learner)
-    )
+    learners = LEARNERS if learner == "both" else [learner]
+    return lambda results: gain(*methods)(mean_over(results, learners))
 
 
 def trees_gain_more(results: pd.DataFrame) -> pd.Series:
@@ -126,7 +121,7 @@ def trees_gain_more(results: pd.DataFrame) -> pd.Series:
 
 
 def bagged_pools(results: pd.DataFrame) -> pd.Series:
-    trees = of_learner(results, "trees")
+    trees = mean_over(results, ["trees"])
     bagged, arced = (trees[[f"{pool}+{one}" for one in PICKERS]] for pool in ("bagging", "arc-x4"))
     return (bagged.mean(axis=1) - arced.mean(axis=1)).rename("over the three pickers, with trees")
 

@@ -7,7 +7,7 @@ from ....pools import Bagging, Mixed
 from ...selection_trials import whole_pool
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
-from ..reshaping import columns_like
+from ..reshaping import leads, mean_over
 
 protocol = Protocol(__name__, "Competence by potential functions")
 
@@ -31,23 +31,12 @@ def potentials(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     return accuracies(X, y, models)
 
 
-def on_pool(results: pd.DataFrame, pool: str) -> pd.DataFrame:
-    """The results of one pool, with a column for each method."""
-    return columns_like(results, "{}, " + pool)
-
-
-def on_average(results: pd.DataFrame) -> pd.DataFrame:
-    """The mean of the two pools' results."""
-    return (on_pool(results, "trees") + on_pool(results, "mixed")) / 2
-
-
 def against_the_vote(results: pd.DataFrame, pool: str) -> pd.DataFrame:
     """Each rule's gain over the vote of one pool, as `dot_plot` takes it."""
-    own, shown = on_pool(results, pool), list(SHOWN)
+    own = mean_over(results, [pool])[[*SHOWN, "the vote"]]
     if pool == "trees":
-        shown.append(name := "bagging on all rows")
-        own[name] = results[name]
-    return own[shown].sub(own["the vote"], axis=0).T
+        own = own.join(results["bagging on all rows"])
+    return leads(own, "the vote")
 
 
 protocol.claim(
@@ -55,7 +44,7 @@ protocol.claim(
     ["kurzynski", "mcb", "mla"],
     "Potential functions beat OLA, MCB, MLA, KNORA-E and the best member.",
     potentials,
-    lambda results: gain("kurzynski", *RIVALS)(on_average(results)),
+    lambda results: gain("kurzynski", *RIVALS)(mean_over(results, POOLS)),
     source=SOURCE,
 )
 protocol.claim(
@@ -63,6 +52,6 @@ protocol.claim(
     "kurzynski",
     "Potential functions beat the majority vote.",
     potentials,
-    lambda results: gain("kurzynski", "the vote")(on_average(results)),
+    lambda results: gain("kurzynski", "the vote")(mean_over(results, POOLS)),
     source=SOURCE,
 )

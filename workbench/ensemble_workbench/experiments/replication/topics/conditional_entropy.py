@@ -5,11 +5,10 @@ import pandas as pd
 
 from .... import analysis
 from ....catalogue import make
-from ....ensemble import Ensemble
 from ....pools import Bagging
 from ... import kang
 from ...selecting import information_estimates, two_records
-from ...selection_trials import KeepAll, accuracies_and_sizes
+from ...selection_trials import accuracies_and_sizes, whole_pool
 from ..experiment import gain
 from ..protocol import Protocol
 from ..suite import LARGE
@@ -25,7 +24,7 @@ def selectors(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     methods = {id: make(id) for id in ("kang-selection", "kang-approximation", "kang-fixed-size")}
     methods["3 most accurate"] = make("n-best", n=3)
     methods["all 50 by CIAB"] = make("ciab", pool=Bagging())
-    methods["all 50 by vote"] = Ensemble(selector=KeepAll())
+    methods["all 50 by vote"] = whole_pool(Bagging())
     return accuracies_and_sizes(X, y, methods, repeats=3)
 
 
@@ -48,7 +47,8 @@ def estimates(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
 
 def levels_off() -> tuple[bool, str]:
     sizes = kang.settling_sizes()
-    evidence = f"U levels off at {sizes['U'].tolist()} members in the three that can be learnt."
+    found = kang.in_words(sizes["U"])
+    evidence = f"U levels off at {found} members in the three that can be learnt."
     return bool(np.all(sizes["U"] == sizes["CIAB is perfect"])), evidence
 
 

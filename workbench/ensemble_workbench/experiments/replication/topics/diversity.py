@@ -17,6 +17,7 @@ from ....pools import Mixed
 from ...teams import chosen_error, team_study
 from ..experiment import gain
 from ..protocol import Protocol
+from ..reshaping import leads
 from ..suite import MULTICLASS, TWO_CLASSES
 
 protocol = Protocol(__name__, "Diversity")
@@ -211,9 +212,7 @@ def mean_correlations() -> pd.DataFrame:
 
 def gains_over_blind(experiment: str) -> pd.DataFrame:
     """Each criterion's gain over a blind choice on each table, with the best criterion first."""
-    results = protocol.topic.stored(experiment)
-    gains = results[["vote-error", "mean-error", *MEASURES]].sub(results[BLIND], axis=0).T
-    return gains.loc[gains.mean(axis=1).round(6).sort_values(ascending=False, kind="stable").index]
+    return leads(protocol.topic.stored(experiment), BLIND, ["vote-error", "mean-error", *MEASURES])
 
 
 def real_and_simulated(X: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, pd.Index]:

@@ -52,7 +52,7 @@ def reveals_size(measure: str, expected: bool) -> tuple[bool, str]:
 
     def peaks(column: str) -> str:
         sign = -1 if column == "Q" else 1
-        return " and ".join(str((sign * kang_example(name)[column]).idxmax()) for name in EXAMPLES)
+        return kang.in_words((sign * kang_example(name)[column]).idxmax() for name in EXAMPLES)
 
     own, right = peaks(measure), peaks("accuracy of CIAB")
     evidence = f"In two examples of five rows it peaks at {own} members, and CIAB at {right}."

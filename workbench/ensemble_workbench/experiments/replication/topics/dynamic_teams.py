@@ -12,7 +12,7 @@ from ....pools import AdaBoost, Bagging, RandomSubspace, Subsampling
 from ...selection_trials import whole_pool
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
-from ..reshaping import columns_like, leads
+from ..reshaping import mean_over
 
 protocol = Protocol(__name__, "Dynamic selection of teams")
 
@@ -84,21 +84,10 @@ def gmdh(X: pd.DataFrame, y: pd.Series) -> dict[str, float]:
     return found
 
 
-def mean_over(results: pd.DataFrame, settings: Iterable[Any]) -> pd.DataFrame:
-    """From columns named "method, setting", each method's mean over some of the settings."""
-    each = pd.concat(columns_like(results, f"{{}}, {setting}") for setting in settings)
-    return each.groupby(level=0, sort=False).mean()
-
-
 def means_by(results: pd.DataFrame, settings: Iterable[Any], axis: str) -> pd.DataFrame:
     """Each method's mean over the tables, with a row for each setting."""
     means = {setting: mean_over(results, [setting]).mean() for setting in settings}
     return pd.DataFrame(means).T.rename_axis(axis)
-
-
-def against_the_vote(results: pd.DataFrame) -> pd.DataFrame:
-    """Each method's gain over the vote, best first, as `dot_plot` takes it."""
-    return leads(results, "the vote")
 
 
 def gdes_gain(results: pd.DataFrame, labels: str = "noisy") -> pd.DataFrame:
@@ -107,7 +96,7 @@ def gdes_gain(results: pd.DataFrame, labels: str = "noisy") -> pd.DataFrame:
 
 
 def gdes_gain_from_noise(results: pd.DataFrame) -> pd.DataFrame:
-    """Being behind on clean labels says little of a method that is behind on noisy ones too."""
+    """How much that gain grows when the labels are made noisy."""
     change = gdes_gain(results) - gdes_gain(results, "clean")
     return change.add_suffix(", noisy minus clean")
 

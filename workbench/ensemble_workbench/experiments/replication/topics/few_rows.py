@@ -5,6 +5,7 @@ import pandas as pd
 
 from ....catalogue import make
 from ....learners import REPTree
+from ...noisy_rejection import STUDY
 from ...scarcity import noise_study, sample_size_study
 from ..experiment import gain
 from ..protocol import Protocol
@@ -96,7 +97,7 @@ protocol.claim(
     "On few, noisy rows, bagging is only slightly ahead of one REPTree.",
     few_and_noisy,
     gain("bagging", "one tree"),
-    source="An unsigned excerpt of a study of the reject option",
+    source=STUDY,
     expect="same",
     margin=3,
 )

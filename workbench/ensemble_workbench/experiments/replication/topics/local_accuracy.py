@@ -99,11 +99,6 @@ def spam(seed: int) -> pd.Series:
     return accuracies(X.iloc[rows], y.iloc[rows], models, cv=3, random_state=seed)
 
 
-def against_the_vote(results: pd.DataFrame) -> pd.DataFrame:
-    """Each rule's gain over the vote of its pool, as `dot_plot` takes it."""
-    return results[[*ONE_MEMBER, "single-best"]].sub(results["the vote"], axis=0).T
-
-
 def narrower_range(results: pd.DataFrame) -> pd.Series:
     """How much further OLA's accuracy ranges than MLA's, over the sizes of the region."""
     ola, mla = (results[[f"{id} {k}" for k in SIZES]] for id in ("ola", "mla"))

@@ -11,7 +11,7 @@ from ....ensemble import Ensemble
 from ....learners import C45, NaiveBayes, Tree
 from ....pools import AdaBoost, Prefit, RandomSubspace
 from ....selectors import HSM
-from ...selection_trials import KeepAll, accuracies_and_sizes
+from ...selection_trials import accuracies_and_sizes, whole_pool
 from ..experiment import gain
 from ..protocol import Protocol
 
@@ -37,11 +37,11 @@ def kappa(X: pd.DataFrame, y: pd.Series) -> pd.Series:
 @protocol.on_tables()
 def subspaces(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     """Naive Bayes on 50 random halves of the features. All three train on the same two thirds."""
-    whole = RandomSubspace(NaiveBayes(), n_members=1, n_features=1.0)
+    all_features = RandomSubspace(NaiveBayes(), n_members=1, n_features=1.0)
     methods = {
         "asdm": make("asdm", max_trials=50),
         "best subspace": make("single-best", pool=RandomSubspace(NaiveBayes(), n_members=50)),
-        "all features": Ensemble(pool=whole, selector=KeepAll()),
+        "all features": whole_pool(all_features),
     }
     return accuracies_and_sizes(X, y, methods)
 
@@ -53,7 +53,7 @@ def resamples(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     methods = {
         "ga-boosting": make("ga-boosting"),
         "evolved trees": make("ga-boosting", learners=[Tree()]),
-        "adaboost": Ensemble(pool=boosted, selector=KeepAll()),
+        "adaboost": whole_pool(boosted),
         "adaboost on all rows": Ensemble(pool=boosted),
     }
     return accuracies_and_sizes(X, y, methods)

@@ -1,6 +1,7 @@
 """The reject option: reject curves under strain, and thresholds that keep a floor."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ....core.dataset import Dataset
 from ....core.run import Run
 from ....data.datasets.bundled import load_dataset
 from ... import noisy_rejection
+from ...noisy_rejection import STUDY
 from ...refitting import with_test_third
 from ..experiment import accuracies, gain
 from ..protocol import Protocol
@@ -28,7 +30,6 @@ MODELS = {
 }
 N_SPLITS = 10
 DECISION_RATE = 0.7
-STUDY, CHOW = "an unsigned study of damaged training rows", "Chow (1970)"
 
 
 @protocol.on_tables()
@@ -105,11 +106,11 @@ def measure(results: pd.DataFrame, what: str) -> pd.DataFrame:
     return columns_like(results, what + ", {}").T
 
 
-def _column(name: str, label: str) -> Any:
+def _column(name: str, label: str) -> Callable[[pd.DataFrame], pd.Series]:
     return lambda results: results[name].rename(label)
 
 
-def _later_peak(name: str) -> Any:
+def _later_peak(name: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
     return lambda results: gain(name, "one REPTree")(measure(results, "peak").T)
 
 
@@ -148,7 +149,7 @@ protocol.claim(
     "Deciding fewer rows raises the accuracy on those that are decided.",
     undamaged,
     gain("a threshold of 0.8", "no threshold"),
-    source=CHOW,
+    source="Chow (1970)",
 )
 for name in ("accuracy", "decision rate"):
     protocol.claim(

@@ -13,10 +13,10 @@ from ...selection_trials import (
     DIVERSITIES,
     SEARCHES,
     FixedSize,
-    KeepAll,
     accuracies_and_sizes,
     by_criterion,
     teams_of_seven,
+    whole_pool,
 )
 from ..experiment import gain
 from ..protocol import Protocol
@@ -38,8 +38,8 @@ def searches(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     }
     methods |= {id: id for id in ("single-best", "n-best", "ga-selection", "frfs", "bagging")}
     methods["best team of 5"] = Ensemble(selector=FixedSize(size=5))
-    methods["all 50"] = Ensemble(selector=KeepAll())
-    methods["one tree"] = Ensemble(pool=Bagging(n_members=1), selector=KeepAll())
+    methods["all 50"] = whole_pool(Bagging())
+    methods["one tree"] = whole_pool(Bagging(n_members=1))
     return accuracies_and_sizes(X, y, methods | teams_of_seven(Bagging()), repeats=2)
 
 

@@ -89,14 +89,11 @@ def lead_by_classes(results: pd.DataFrame, rival: str) -> pd.DataFrame:
 
 
 def _mean_lead(results: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            f"for troika against {rival}": _lead(results, "troika", rival)[[*COUNTS[1:]]].mean(
-                axis=1
-            )
-            for rival in RIVALS
-        }
-    )
+    """Troika's lead over each rival, as a mean over 3 to 26 letters."""
+    means = {
+        rival: _lead(results, "troika", rival).drop(columns=2).mean(axis=1) for rival in RIVALS
+    }
+    return pd.DataFrame(means).add_prefix("for troika against ")
 
 
 def _growth(first: str, *rivals: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
