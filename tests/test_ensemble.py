@@ -4,8 +4,9 @@ import pytest
 
 import ensemble_workbench as ew
 from ensemble_widgets.model.assembly import assemble
+from ensemble_widgets.model.field_groups import Design
 from ensemble_widgets.model.menu import Menu
-from ensemble_widgets.model.spec import Design, Step
+from ensemble_widgets.model.step import Step
 from ensemble_workbench.catalogue.entries import entries, load
 from ensemble_workbench.study.comparison.baselines import with_baselines
 

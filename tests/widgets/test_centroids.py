@@ -3,6 +3,8 @@
 import numpy as np
 
 import ensemble_workbench as ew
+from ensemble_widgets import region_plot
+from ensemble_widgets.draw.colours import PALETTE
 from ensemble_widgets.draw.plane import Plane
 
 
@@ -19,3 +21,14 @@ def test_centroids_in_two_features_are_drawn_on_those_two(open_bench):
     bench = open_bench(data="iris", panels="stacking", combiner=("cbca", settings)).wait()
     (plot,) = (one for one in bench.canvas.blocks if "centroids" in one.title)
     assert all("petal" in axis.label for axis in (plot.x, plot.y))
+
+
+def test_any_classifier_can_declare_points_for_the_map():
+    class Marked(ew.learners.NearestMean):
+        def landmarks(self):
+            return {"a mean": X.groupby(y).mean(), "off this plane": X[X.columns[:1]]}
+
+    X, y = ew.load_dataset("half-ring")
+    dots, rings = region_plot(Marked().fit(X, y), X, y).plot.marks[1:]
+    assert (rings.label, dots.colours) == ("a mean", PALETTE[:2])
+    np.testing.assert_allclose(np.column_stack([rings.x, rings.y]), X.groupby(y).mean())

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
 
 import ensemble_widgets as charts
 import ensemble_workbench as ew
@@ -68,3 +69,14 @@ def test_a_picture_tilts_names_when_the_longest_does_not_fit(alone, angle):
     axes = Figure().add_subplot()
     _draw(axes, kinds.heat(pd.DataFrame(np.eye(6), names, names), ""), beside=alone)
     assert {label.get_rotation() for label in axes.get_xticklabels()} == {angle}
+
+
+def test_the_picture_of_the_diagram_has_every_box_and_line(open_bench, monkeypatch):
+    bench = open_bench(data="iris", panels="stacking", combiner="stackingc").wait()
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda *a, **k: (figures.append(a[0]), save(*a, **k)))
+    bench._repr_mimebundle_()
+    card, axes = bench.canvas.blocks[0], figures[0].axes[0]
+    titles = {node.title for stage in card.still.stages for node in stage.nodes}
+    assert {"setosa", "StackingC"} < titles | {"StackingC"} <= {t.get_text() for t in axes.texts}
+    assert sum(isinstance(one, PathPatch) for one in axes.patches) == card.body.count("<path")

@@ -12,8 +12,9 @@ import ensemble_workbench as ew
 from ensemble_widgets.controls.methods import step_fields
 from ensemble_widgets.controls.upload import Upload
 from ensemble_widgets.controls.wording import in_screen_words
+from ensemble_widgets.model.field_groups import Design
 from ensemble_widgets.model.menu import Menu
-from ensemble_widgets.model.spec import Design, Step
+from ensemble_widgets.model.step import Step
 from ensemble_widgets.panels import PANELS
 from tests.helpers import blobs
 from tests.widgets.conftest import choose, click, settled, text_of
@@ -236,3 +237,11 @@ def test_the_default_target_is_the_one_that_the_file_declares(open_bench, table)
         head + table[["kind", "a", "b"]].to_csv(sep="\t", header=False, index=False)
     )
     assert open_bench("t.tab", n_members=3).wait().form["Target"].value == "kind"
+
+
+@pytest.mark.parametrize(("typed", "value"), [("3", 3), ("0.5", 0.5), ("log2", "log2"), ("", None)])
+def test_max_features_takes_a_number_or_a_word(open_bench, typed, value):
+    bench = open_bench(data="iris", pool="random-forest", n_members=3).wait()
+    bench.form["Max features"].value = typed
+    assert bench.wait().model.pool.max_features == value
+    assert bench.form["Max features"].value == typed

@@ -9,6 +9,10 @@ import pytest
 from sklearn import metrics
 
 import ensemble_workbench as ew
+from ensemble_widgets.model.engine import CURRENT
+from ensemble_widgets.model.metrics import METRICS
+from ensemble_workbench.study.comparison.folds import CrossValidation
+from tests.helpers import blobs
 from tests.widgets.conftest import choose, click, settled, text_of
 from tests.widgets.test_panels import plot, seen
 
@@ -197,3 +201,55 @@ def test_the_data_panel_says_how_each_column_is_used(open_bench, table):
     table.assign(day=day, review=[*map(" ".join, words)]).to_csv("t.csv", index=False)
     text = text_of(open_bench("t.csv", "y", n_members=3))
     assert all(phrase in text for phrase in ("free text", "its words", "weekday"))
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_the_goals_metric_has_one_interval(bench, metric):
+    bench.update(costs=COSTS, metric=metric, positive="yes")
+    shown, ends = METRICS[metric], bench._ask(lambda scene: scene.score_interval)
+    assert f"95%: {shown.interval(*ends)}" in text_of(bench)
+    measures = bench._ask(lambda scene: scene.assessment.measures)
+    in_report = measures.loc[metric.removeprefix("neg_"), ["low", "high"]].to_numpy()
+    np.testing.assert_allclose(in_report, sorted(np.abs(ends)))
+
+
+def test_the_report_names_its_rows_and_has_the_scores_interval(bench):
+    bench.update(costs=COSTS)
+    interval = re.search("95%: ([^<]*)", text_of(bench))[1]
+    assert (
+        re.findall(r"Cost per row</span>.*?>([\d.]+ to [\d.]+)<", text_of(bench)) == [interval] * 2
+    )
+    bench.export("assessment", "r.html")
+    page = Path("r.html").read_text("utf-8")
+    assert "of 480 out-of-fold rows" in page
+    assert "test rows" not in page
+    assert page.count(interval) == 2
+
+
+@pytest.mark.parametrize(
+    "design", [{}, {"selector": "knora-u"}, {"combiner": "stackingc"}], ids=str
+)
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_later_goal_trains_nothing_and_decides_as_the_library_does(
+    open_bench, monkeypatch, design, n_classes
+):
+    X, y = blobs(240, spread=2)
+    y = np.minimum(y, n_classes - 1)
+    goals = [
+        {"metric": "neg_cost", "costs": {(1, 0): 3}},
+        {"metric": "f1", "positive": 1},
+        {"metric": "f1_macro", "positive": 0},
+        {"metric": "balanced_accuracy", "positive": 0},
+    ]
+    bench = open_bench(X, y, test_share=0, n_members=5, costs={(0, 1): 2}, methods=[], **design)
+    found = []
+    bench.wait()
+    with monkeypatch.context() as patch:
+        patch.setattr(CrossValidation, "run_fold", None)
+        for goal in goals:
+            bench.update(**{"costs": {}, "positive": None} | goal)
+            found.append((bench.model, bench.result))
+    for model, result in found:
+        expected = ew.compare(X, y, {CURRENT: model}, yardsticks=False, random_state=0)
+        assert result.predictions()[CURRENT].equals(expected.predictions()[CURRENT])
+        np.testing.assert_allclose(result.probabilities(CURRENT), expected.probabilities(CURRENT))

@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 import ensemble_workbench as ew
 from ensemble_widgets.model.assembly import assemble, design_of
 from ensemble_widgets.model.code import code_of
+from ensemble_widgets.model.field_groups import Design
 from ensemble_widgets.model.menu import Menu
-from ensemble_widgets.model.spec import Design
 from ensemble_workbench.catalogue.make import spell_out
 from tests.helpers import blobs, messy
 from tests.widgets.conftest import text_of

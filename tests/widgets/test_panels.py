@@ -10,7 +10,7 @@ from ensemble_widgets.draw.plane import Plane
 from ensemble_widgets.draw.plot import Plot
 from ensemble_widgets.model.assembly import SLOTS
 from ensemble_widgets.model.menu import Menu
-from ensemble_widgets.model.spec import Step
+from ensemble_widgets.model.step import Step
 from ensemble_widgets.panels import PANELS
 from ensemble_workbench.catalogue import entry
 from ensemble_workbench.catalogue.settings import settings_of

@@ -10,7 +10,8 @@ from .charts import (
     scatter_plot,
     trace_plot,
 )
-from .model.spec import Spec, Step
+from .model.spec import Spec
+from .model.step import Step
 from .workbench import Workbench
 
 __all__ = [

@@ -156,12 +156,13 @@ def trace_plot(trace: Trace, title: str = "") -> Chart:
 
 
 def region_plot(model: Any, X: pd.DataFrame, y: Any, title: str = "", columns: Any = None) -> Chart:
-    """Plot a fitted classifier's decision regions, with the rows and any CBCA centroids on top.
+    """Plot a fitted classifier's decision regions, with the rows on top.
 
     Parameters
     ----------
     model : classifier
-        A fitted classifier that has `predict_proba`.
+        A fitted classifier that has `predict_proba`. If it has `landmarks`, as CBCA has for its
+        centroids, those are drawn too.
     X : DataFrame
         The rows to draw.
     y : array-like of shape (n_rows,)

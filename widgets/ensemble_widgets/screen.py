@@ -13,17 +13,19 @@ from .controls.fields import Send
 from .controls.form import Form
 from .controls.toolbar import Status, Toolbar
 from .controls.wording import in_screen_words
-from .draw.canvas import Canvas, Deferred
+from .draw.canvas import Block, Canvas, Deferred
 from .draw.markup import Html
 from .draw.tables import Card, button, paragraphs
+from .model.field_groups import FILE
 from .model.menu import Menu
 from .model.scene import Scene
-from .model.spec import FILE, Spec
-from .model.warning_log import distinct, recording
+from .model.spec import Spec
+from .model.warning_log import Recorded, distinct, recording
 from .panels import PANELS
 from .panels.goal import rare_class_warning
 from .style import stylesheet
 
+SEE_ABOVE = "The message above says why."
 Task = tuple[Spec, Callable[[Scene], Any]]  # work that a click asked for, on the spec of that time
 
 
@@ -68,57 +70,66 @@ class Screen(w.VBox):
 
     def _draw(self, scene: Scene, tasks: list[Task], show: Callable[..., None]) -> None:
         """Show every part that can be computed, and then raise the first error."""
-        spec, panel, errors = scene.spec, PANELS[scene.spec.panel], []
+        spec, panel = scene.spec, PANELS[scene.spec.panel]
+        errors: list[Exception] = []
 
-        blocks: list[Any] = []
-
-        def attempt(work: Callable[[], Any]) -> Any:
+        def attempt(work: Callable[[], Any], first: bool = False) -> Any:
             try:
                 return work()
             except Exception as error:
-                errors.append(error)
+                errors.insert(0 if first else len(errors), error)
                 return None
 
-        def show_blocks() -> None:
-            scene.progress(1, "Drawing")
+        def show_views() -> list[Block]:
+            scene.progress(0, "Drawing")
             views = attempt(lambda: panel.blocks(scene)) if ready else None
-            blocks.extend(views or [self._failure(spec, data is not None)])
-            show(self._show_blocks, blocks)
+            views = views or [self._failure(spec, data is not None)]
+            show(self._show_blocks, views)
+            return views
 
-        scene.progress(
-            0, f"Reading {spec.file if spec.data == FILE and spec.file else 'the table'}"
-        )
+        table = spec.file if spec.data == FILE and spec.file else "the table"
+        scene.progress(0, f"Reading {table}")
         data = attempt(lambda: scene.data)
         show(self.chain.show_data, spec, data)
         fields: list[Any] = []
         attempt(lambda: fields.extend(panel.fields(scene)))  # keeps those before a failure
         show(self.form.show, fields)
-        ready = not errors
-        if early := getattr(panel, "NEEDS_NO_SCORE", False):
-            show_blocks()
-        ready = ready and attempt(lambda: scene.score) is not None
-        show(self.chain.show_score, scene if ready else None)
+        ready, blocks = not errors, []
+        # Many views need one fold's model or none, and do not wait for the whole cross-validation.
+        if ready and not attempt(lambda: scene.is_scored(scene.model)):
+            blocks = show_views()
+        scored = ready and attempt(lambda: scene.score, first=True) is not None
+        show(self.chain.show_score, scene if scored else None)
+        show(self._show_warnings, self._warnings(scene, scored, []))
+        blocks = blocks or show_views()
+
+        looks = scene.engine.holdout_log.looks
         with recording() as log:
             while tasks:  # one that is interrupted stays, and runs after the next redraw
                 asked, task = tasks[0]
                 attempt(partial(task, replace(scene, spec=asked)))
                 del tasks[:1]
-        raised = distinct([*scene.warnings, *log] if ready else log)
-        texts: list[Any] = [in_screen_words(one.text) for one in raised]
-        if ready:
-            texts[:0] = rare_class_warning(scene, self._offers_goal and spec.panel != "reject")
-        show(self._show_warnings, texts)
-        if not early:
-            show_blocks()
-        for at, block in enumerate(blocks):
-            if isinstance(block, Deferred):
-                scene.progress(1, block.title)
-                failed = Card(block.title, paragraphs(["The message above says why."], "quiet"))
+        if log:
+            show(self._show_warnings, self._warnings(scene, scored, log))
+        if scene.engine.holdout_log.looks != looks:  # a task has scored the test set
+            blocks = show_views()
+
+        for at in range(len(blocks)):
+            while isinstance(block := blocks[at], Deferred):
+                scene.progress(0, title := block.meanwhile.title)
+                failed = Card(title, paragraphs([SEE_ABOVE], "quiet"), wide=block.meanwhile.wide)
                 blocks[at] = attempt(block.compute) or failed
                 show(self._show_blocks, blocks)
         if errors:
             raise errors[0]
         show(self.status.say, panel.HINT)
+
+    def _warnings(self, scene: Scene, scored: bool, log: list[Recorded]) -> list[Any]:
+        if not scored:
+            return [in_screen_words(one.text) for one in distinct(log)]
+        link = self._offers_goal and scene.spec.panel != "reject"
+        raised = distinct([*scene.warnings, *log])
+        return [*rare_class_warning(scene, link), *(in_screen_words(one.text) for one in raised)]
 
     def _show_blocks(self, blocks: Any) -> None:
         self.canvas.show(blocks)
@@ -130,7 +141,7 @@ class Screen(w.VBox):
 
     def _failure(self, spec: Spec, has_data: bool) -> Card:
         """The status line has the error itself."""
-        ways = [Markup("The message above says why.")]
+        ways = [Markup(SEE_ABOVE)]
         if not has_data and spec.panel != "data":
             ways.append(button("Go to the Data panel", {"panel": "data"}, "link"))
         if not self.toolbar.undo.disabled:

@@ -18,25 +18,28 @@ from ensemble_workbench.utils.progress import reporting
 from .controls.fields import Send
 from .controls.wording import in_screen_words
 from .draw.closing import close_all
+from .draw.diagram import Diagram
 from .draw.picture import picture
 from .draw.plot import Plot
 from .model.assembly import check_methods
 from .model.choices import choose_method
-from .model.engine import Engine
+from .model.engine import CURRENT, Engine
 from .model.experiment import read_experiment
 from .model.exports import EXPORTS
+from .model.field_groups import FILE, OWN_DATA, Design, Focus, GoalSettings, vars_of
 from .model.final import score_test_set
 from .model.holdout_log import FinalScore
 from .model.menu import Menu
 from .model.metrics import METRICS
-from .model.scene import CURRENT, Scene
-from .model.spec import FILE, OWN_DATA, Design, Focus, GoalSettings, Spec, vars_of
+from .model.scene import Scene
+from .model.spec import Spec
 from .model.tables import BUNDLED, starting_point
 from .panels import PANELS
 from .screen import Screen, Task
 from .worker import Worker
 
 MAX_UNDONE = 200
+MAX_PICTURED = 4  # plots in the still picture, besides a diagram
 
 
 class Workbench(Screen):
@@ -314,9 +317,12 @@ class Workbench(Screen):
 
         def download(what: str, name: str = "") -> None:
             export = EXPORTS[what]
-            self._queue(
-                lambda scene: self._browser.download(name or export.file, export.make(scene))
-            )
+
+            def task(scene: Scene) -> None:
+                scene.progress(0, f"Writing {name or export.file}")
+                self._browser.download(name or export.file, export.make(scene))
+
+            self._queue(task)
 
         return {
             "undo": self.undo,
@@ -375,13 +381,14 @@ class Workbench(Screen):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
         stills = (one if isinstance(one, Plot) else one.still for one in self.canvas.blocks)
-        plots = [plot for plot in stills if plot is not None]
-        if self.status.is_busy or self.error or not plots:
+        views = [view for view in stills if view is not None]
+        views = views[: MAX_PICTURED + any(isinstance(view, Diagram) for view in views)]
+        if self.status.is_busy or self.error or not views:
             return bundle
         metric = METRICS[self._spec.metric]
         score = f"{metric.in_text} {metric.text(self.score)}"
         heading = f"{self._scene().title()}: {score}, cross-validated"
-        return bundle | picture(plots[:4], heading)
+        return bundle | picture(views, heading)
 
 
 def _waiting_for(doing: str) -> str:

@@ -12,10 +12,11 @@ from ensemble_workbench.data.messages import counted
 
 from ..model.assembly import SLOTS, assemble, default_of, describe_pool, is_single, stand_in
 from ..model.choices import choose_method, choose_table
+from ..model.field_groups import FILE, N_FOLDS, OWN_DATA, Design, Source
 from ..model.menu import Menu
 from ..model.metrics import METRICS
 from ..model.scene import Scene
-from ..model.spec import FILE, N_FOLDS, OWN_DATA, Design, Source, Spec
+from ..model.spec import Spec
 from ..model.tables import BUNDLED, Data
 from .fields import Field, Send, html
 from .form import Form
@@ -88,16 +89,11 @@ class Chain(w.HBox):
     def show_score(self, scene: Scene | None) -> None:
         label, figure, below = "Score", "…", Markup("&nbsp;")
         if scene is not None:
-            spec = scene.spec
-            line = scene.score.leaderboard.iloc[0]
-            mean, low, high = (line[spec.metric + end] for end in ("", "_low", "_high"))
-            metric = METRICS[spec.metric]
+            metric = METRICS[scene.spec.metric]
             label = metric.title.replace(" accuracy", " acc.").replace("Average", "Avg.")
-            figure, below = (
-                metric.text(mean),
-                Markup("95%: {}").format(scene.objective.interval(low, high)),
-            )
-            if spec.abstain:
+            figure = metric.text(scene.mean_score)
+            below = Markup("95%: {}").format(metric.interval(*scene.score_interval))
+            if scene.spec.abstain:
                 below += Markup("<br>before abstaining")
         card = Markup(
             "<div title='The mean of {}-fold cross-validation, and its 95% interval'>"

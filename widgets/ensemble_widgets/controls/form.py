@@ -1,3 +1,5 @@
+"""The widgets of a list of fields."""
+
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -107,11 +109,8 @@ def _fill(widget: Any, field: Field) -> None:
             widget.readout_format = field.hint or f".{2 + (round(field.value, 2) != field.value)}f"
     elif field.kind == "pick":
         with widget.hold_sync():
-            widget.options, widget.placeholder, widget.value = (
-                field.options,
-                field.hint,
-                field.value,
-            )
+            widget.options, widget.placeholder = field.options, field.hint
+            widget.value = field.value
     elif field.kind == "text":
         widget.placeholder, widget.value = field.hint, field.value
     elif field.kind != "button":

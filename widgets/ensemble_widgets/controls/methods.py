@@ -8,7 +8,8 @@ from ensemble_workbench.decisions import GoalClassifier
 
 from ..model.choices import choose_learner
 from ..model.menu import Menu
-from ..model.spec import Spec, Step
+from ..model.spec import Spec
+from ..model.step import Step
 from .fields import Field, Send, read, written
 from .picker import Option
 from .wording import in_screen_words, label_of

@@ -1,3 +1,5 @@
+"""The views of a panel, as widgets."""
+
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,11 +13,14 @@ from .tables import Card, paragraphs
 
 
 class Deferred(NamedTuple):
-    """A slow view. A placeholder stands for it until the other views are on the screen."""
+    """A slow view, which is computed when the others are on the screen."""
 
-    title: str
-    compute: Callable[[], Plot | Card]
-    wide: bool = False
+    meanwhile: Plot | Card  # what is known so far, or what the view waits for
+    compute: Callable[[], "Block"]  # a view that fills in by steps returns another `Deferred`
+
+
+def deferred(title: str, waits_for: str, compute: Callable[[], "Block"]) -> Deferred:
+    return Deferred(Card(title, paragraphs([f"Waiting for {waits_for}."], "quiet")), compute)
 
 
 Block: TypeAlias = Plot | Card | Deferred
@@ -33,11 +38,7 @@ class Canvas(w.Box):
         self._on_click = on_click
 
     def show(self, given: Sequence[Block]) -> None:
-        waiting = paragraphs(["Computing…"], "quiet")
-        blocks = [
-            Card(one.title, waiting, wide=one.wide) if isinstance(one, Deferred) else one
-            for one in given
-        ]
+        blocks = [one.meanwhile if isinstance(one, Deferred) else one for one in given]
         spare, children = list(self.children), []
         for at, block in enumerate(blocks):
             widget = None

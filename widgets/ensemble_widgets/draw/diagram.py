@@ -1,8 +1,9 @@
 """A diagram of stages, each a column of boxes with lines from the stage before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -36,6 +37,17 @@ class Link:
     help: str = ""
 
 
+class Stroke(NamedTuple):
+    """A link's flow or its weight, as it is drawn."""
+
+    link: Link
+    start: float  # from 0 at the top of a stage to 1 at its bottom
+    end: float
+    width: float
+    is_weight: bool
+    is_negative: bool
+
+
 @dataclass(frozen=True)
 class Stage:
     title: str
@@ -43,14 +55,35 @@ class Stage:
     nodes: Sequence[Node]
     links: Sequence[Link] = field(default_factory=list)
 
+    def strokes(self, n_sources: int) -> Iterator[Stroke]:
+        """The lines that come from the stage before, the thickest last."""
+        most = max([FULL, *(max(abs(one.flow), abs(one.weight)) for one in self.links)])
+        for link in sorted(self.links, key=lambda one: abs(one.flow)):
+            start, end = (link.source + 0.5) / n_sources, (link.target + 0.5) / len(self.nodes)
+            for amount, is_weight in ((link.weight, True), (link.flow, False)):
+                if abs(amount) > 0.003 * most:
+                    width = THINNEST + (THICKEST - THINNEST) * abs(amount) / most
+                    yield Stroke(link, start, end, width, is_weight, amount < 0)
 
-def diagram(stages: Sequence[Stage], selected: str) -> Markup:
-    """It runs from left to right, or downwards where there is no room for that."""
-    parts = [_stage(stages[0], selected)]
-    for before, stage in pairwise(stages):
-        parts += [_links(len(before.nodes), stage), _stage(stage, selected)]
-    form = Markup("<div class='ew-flow stages-{}'>{}</div>")
-    return form.format(min(len(stages), MAX_ACROSS), Markup().join(parts))
+
+@dataclass(frozen=True)
+class Diagram:
+    stages: Sequence[Stage]
+    title: str  # of its still picture
+    note: str
+
+    @property
+    def height(self) -> int:
+        """Of its still picture, in pixels."""
+        return 40 + 46 * max(len(stage.nodes) for stage in self.stages)
+
+    def html(self, selected: str) -> Markup:
+        """It runs from left to right, or downwards where there is no room for that."""
+        parts = [_stage(self.stages[0], selected)]
+        for before, stage in pairwise(self.stages):
+            parts += [_links(len(before.nodes), stage), _stage(stage, selected)]
+        form = Markup("<div class='ew-flow stages-{}'>{}</div>")
+        return form.format(min(len(self.stages), MAX_ACROSS), Markup().join(parts))
 
 
 def _stage(stage: Stage, selected: str) -> Markup:
@@ -78,18 +111,13 @@ def _node(node: Node, selected: str) -> Markup:
 
 def _links(n_sources: int, stage: Stage) -> Markup:
     """Drawn in a square of 100 units, which is stretched over the space between two stages."""
-    most = max([FULL, *(max(abs(one.flow), abs(one.weight)) for one in stage.links)])
+    form = Markup(
+        "<path class='{0}' d='M0 {1:.1f}C50 {1:.1f} 50 {2:.1f} 100 {2:.1f}' stroke='{3}' "
+        "stroke-width='{4:.1f}'><title>{5}</title></path>"
+    )
     paths = []
-    for link in sorted(stage.links, key=lambda one: abs(one.flow)):
-        a, b = 100 * (link.source + 0.5) / n_sources, 100 * (link.target + 0.5) / len(stage.nodes)
-        for amount, style in ((link.weight, "weight"), (link.flow, "flow")):
-            if abs(amount) > 0.003 * most:
-                width = THINNEST + (THICKEST - THINNEST) * abs(amount) / most
-                form = (
-                    "<path class='{}' d='M0 {:.1f}C50 {:.1f} 50 {:.1f} 100 {:.1f}' stroke='{}' "
-                    "stroke-width='{:.1f}'><title>{}</title></path>"
-                )
-                style += " negative" * bool(amount < 0)
-                paths.append(Markup(form).format(style, a, a, b, b, link.colour, width, link.help))
+    for link, start, end, width, is_weight, is_negative in stage.strokes(n_sources):
+        style = ("weight" if is_weight else "flow") + " negative" * bool(is_negative)
+        paths.append(form.format(style, 100 * start, 100 * end, link.colour, width, link.help))
     svg = Markup("<svg viewBox='0 0 100 100' preserveAspectRatio='none'><g>{}</g></svg>")
     return Markup("<div class='links'>{}</div>").format(svg.format(Markup().join(paths)))

@@ -1,4 +1,4 @@
-"""A still picture of some plots, for readers whose notebook is not running."""
+"""A still picture of some views, for readers whose notebook is not running."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -10,25 +10,34 @@ import numpy as np
 from PIL import Image
 
 from .colours import INK, shades
+from .diagram import Diagram
 from .plot import Plot
 
 DPI = 96
 
 
-def picture(plots: Sequence[Plot], heading: str = "") -> dict[str, str]:
-    """The plots as one PNG entry of a mime bundle."""
+def picture(views: Sequence[Plot | Diagram], heading: str = "") -> dict[str, str]:
+    """One PNG entry of a mime bundle: each diagram across the page, and then the plots in pairs."""
     from matplotlib import rc_context  # slow to import, and a live chart does without it
     from matplotlib.figure import Figure
 
-    n_across = min(len(plots), 2)
-    lines = [plots[at : at + n_across] for at in range(0, len(plots), n_across)]
-    heights = [max(plot.height for plot in line) + 70 for line in lines]
+    from .diagram_picture import draw_diagram
+
+    diagrams = [one for one in views if isinstance(one, Diagram)]
+    plots = [one for one in views if isinstance(one, Plot)]
+    lines = [max(one.height for one in plots[at : at + 2]) + 70 for at in range(0, len(plots), 2)]
+    sections = [one.height + 70 for one in diagrams] + [sum(lines)] * bool(plots)
+    alone = len(plots) == 1
     with rc_context({"text.parse_math": False, "font.size": 9}):
-        size = (7.2 if n_across == 1 else 9.4), (sum(heights) + 24 * bool(heading)) / DPI
+        size = (7.2 if alone and not diagrams else 9.4), (sum(sections) + 24 * bool(heading)) / DPI
         figure = Figure(size, DPI, layout="constrained")
-        grid = figure.add_gridspec(len(lines), n_across, height_ratios=heights)
-        for at, plot in enumerate(plots):
-            _draw(figure.add_subplot(grid[at]), plot, beside=n_across == 1)
+        parts = figure.subfigures(len(sections), height_ratios=sections, squeeze=False)[:, 0]
+        for part, diagram in zip(parts, diagrams, strict=False):
+            draw_diagram(part.add_subplot(), diagram)
+        if plots:
+            grid = parts[-1].add_gridspec(len(lines), 1 if alone else 2, height_ratios=lines)
+            for at, plot in enumerate(plots):
+                _draw(parts[-1].add_subplot(grid[at]), plot, beside=alone)
         if heading:
             figure.suptitle(heading, fontsize=10, fontweight="bold")
         figure.savefig(full := BytesIO(), format="png")

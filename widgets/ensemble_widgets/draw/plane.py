@@ -18,13 +18,18 @@ from .kinds import sample_positions, sampling_note
 from .plot import Axis, Marks, Plot, shortened
 
 GRID, PIXELS = 64, 256
+MAX_ROWS = 300  # the most that are drawn as dots
 OUTLIER_SHARE = 0.001  # of the rows may lie beyond each edge of a map
 
 
 def numeric_columns(X: pd.DataFrame) -> list[Any]:
     """The numeric columns that vary, and so can serve as an axis."""
     numbers = [name for name, dtype in X.dtypes.items() if is_number(dtype)]
-    return [name for name in numbers if X[name].nunique() > 1]
+    return [name for name in numbers if _varies(X[name])]
+
+
+def _varies(cells: pd.Series) -> bool:
+    return cells.iloc[:100].nunique() > 1 or cells.nunique() > 1  # the first rows mostly settle it
 
 
 def class_key(classes: Any) -> list[tuple[str, str]]:
@@ -109,31 +114,31 @@ class Plane:
         note = plot.note
         if len(self.columns) < self.typical.shape[1]:
             note += " Other columns are held at their median or most frequent value."
-        marks = [*plot.marks, *self.centroids(model, classes)]
+        marks = [*plot.marks, *self.landmarks(model, classes)]
         return replace(plot, marks=marks, image=image, smooth=True, note=note.strip())
 
-    def centroids(self, model: Any, classes: Array) -> list[Marks]:
-        """CBCA's centroids in the colours of their classes, if they lie in this plane's columns."""
-        names = list(map(str, self.columns))
-        if getattr(model, "diagram", None) != "clusters" or set(names) - set(model.centroids_):
-            return []
-        x, y = self.place(model.centroids_[names].set_axis(self.columns, axis=1)).T
-        shades, size = class_colours(model.clusters_["class"], classes), 150 if len(x) < 30 else 70
-        return [
-            Marks("dots", x, y, shades, size=size),
-            Marks("rings", x, y, INK, "a centroid", size),
-        ]
+    def landmarks(self, model: Any, classes: Array) -> list[Marks]:
+        """The points that the model declares, if they have a place in this plane's columns."""
+        names, marks = list(map(str, self.columns)), []
+        for label, points in getattr(model, "landmarks", dict)().items():
+            if set(names) <= set(points):
+                x, y = self.place(points[names].set_axis(self.columns, axis=1)).T
+                size = 150 if len(points) < 30 else 70
+                marks += [
+                    Marks("dots", x, y, class_colours(points.index, classes), size=size),
+                    Marks("rings", x, y, INK, label, size),
+                ]
+        return marks
 
     def plot(self, title: str, X: pd.DataFrame, y: Any, classes: Array, **look: Any) -> Plot:
         """The rows, each in the colour of its class."""
-        shown = sample_positions(len(X), 300)
-        (across, up), shades = (
-            self.place(X.iloc[shown]).T,
-            class_colours(np.asarray(y)[shown], classes),
-        )
+        shown = sample_positions(len(X), MAX_ROWS)
+        across, up = self.place(X.iloc[shown]).T
+        shades = class_colours(np.asarray(y)[shown], classes)
         marks = Marks("dots", across, up, shades, size=26, **look)
         repeated = f"Colours repeat after {len(PALETTE)} classes." * (len(classes) > len(PALETTE))
-        note = " ".join(filter(None, [self.note, sampling_note(len(X), "rows", 300), repeated]))
+        sampled = sampling_note(len(X), "rows", MAX_ROWS)
+        note = " ".join(filter(None, [self.note, sampled, repeated]))
         return Plot(title, self.x, self.y, [marks], key=class_key(classes), note=note, height=340)
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from markupsafe import Markup, escape
 
 from .colours import colour, css, shades
 from .plot import Plot, shortened
+
+if TYPE_CHECKING:
+    from .diagram import Diagram
 
 MAX_ROWS, MAX_COLUMNS = 200, 60
 
@@ -24,7 +27,7 @@ class Card:
     body: Markup | str
     note: str = ""
     wide: bool = False
-    still: Plot | None = None  # what stands for it in a picture
+    still: "Plot | Diagram | None" = None  # what stands for it in a picture
     scrolls: bool = True  # past a certain height
 
     def html(self) -> Markup:

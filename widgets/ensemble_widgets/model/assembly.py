@@ -10,8 +10,10 @@ from ensemble_workbench.core.pooled import Pooled
 from ensemble_workbench.core.roles import Pool
 from ensemble_workbench.ensemble import check_pairing
 
+from .field_groups import Design
 from .menu import Menu
-from .spec import Design, Spec, Step
+from .spec import Spec
+from .step import Step
 
 TOP_LAYER = "stackingc"  # over layers, unless another is chosen
 SLOTS = {"pool": ("pool", "learner"), "selector": ("selector",), "combiner": ("combiner", "whole")}

@@ -4,7 +4,9 @@ and come back when that is chosen again."""
 from pathlib import Path
 from typing import Any
 
-from .spec import COLUMN_ROLES, FILE, OF_ONE_TABLE, OF_ONE_TARGET, Spec, Step
+from .field_groups import COLUMN_ROLES, FILE, OF_ONE_TABLE, OF_ONE_TARGET
+from .spec import Spec
+from .step import Step
 
 
 def choose_method(spec: Spec, slot: str, id: str | None) -> dict[str, Any]:

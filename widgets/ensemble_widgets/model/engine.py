@@ -1,69 +1,33 @@
 """Score and fit models, reusing whatever earlier ones have trained."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from cachetools import LRUCache
 from sklearn.base import clone
-from sklearn.model_selection import TimeSeriesSplit
 
 from ensemble_workbench.core.dataset import Dataset
 from ensemble_workbench.core.pooled import Pooled
 from ensemble_workbench.core.threads import one_blas_thread
 from ensemble_workbench.decisions import DecisionRule
 from ensemble_workbench.study.comparison.candidates import Candidate
-from ensemble_workbench.study.comparison.fold_result import FoldData, FoldResult
-from ensemble_workbench.study.comparison.folds import CrossValidation
 from ensemble_workbench.study.comparison.result import Comparison
-from ensemble_workbench.utils.progress import reporting
+from ensemble_workbench.utils.memo import Memo
 
+from .field_groups import Source
 from .holdout_log import HoldoutLog, Split
 from .inspection import Inspection
 from .objective import Objective
-from .spec import N_FOLDS, Source
+from .scored import Scored
 from .tables import Tables
-from .warning_log import Recorded, distinct, recording
+from .trained_pool import Progress, TrainedPool, is_rule_around
 
+T = TypeVar("T")
+CURRENT = "Current ensemble"
 POOLS_KEPT = 3
-USES_OF_A_POOL = 300  # each use caches more outputs, so after this many the pool is retrained
+USES_OF_A_POOL = 300  # each model caches more outputs, so after this many the pool is retrained
 SCORE_BYTES = 100_000_000
-Progress = Callable[[float, str], None]
-
-
-class Scored(NamedTuple):
-    """One model's cross-validation."""
-
-    folds: tuple[FoldResult, ...]
-    warnings: tuple[Recorded, ...]
-    thresholds: tuple[float, ...]  # the decision threshold of each fold, if it has one
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _UnderGoal(Candidate):
-    """Its `model` is the `ensemble` itself, a decision rule around it, or its only learner."""
-
-    ensemble: Any
-    thresholds: list[float] = field(default_factory=list)
-
-    def fit(self, fold: FoldData) -> Any:
-        if self.model is self.ensemble or isinstance(self.model, DecisionRule):
-            fitted = super().fit(fold)
-        else:  # through the pool, whose memo keeps it for the views of this fold
-            fitted = clone(self.ensemble).fit_dataset(fold.dataset).members_[0]
-        if (threshold := getattr(fitted, "threshold_", None)) is not None:
-            self.thresholds.append(threshold)
-        return fitted
-
-
-@dataclass(eq=False)
-class TrainedPool:
-    """The folds whose memos hold one pool's members."""
-
-    validation: CrossValidation
-    n_uses: int = 0
-    warnings: tuple[Recorded, ...] = ()  # a later model that reuses the members raises none
 
 
 class Engine:
@@ -72,10 +36,26 @@ class Engine:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self._pools: LRUCache[Any, TrainedPool] = LRUCache(POOLS_KEPT)
-        self._scored: LRUCache[Any, Scored] = LRUCache(SCORE_BYTES, _bytes)
+        self._scored: LRUCache[Any, Scored] = LRUCache(
+            SCORE_BYTES, lambda one: min(one.n_bytes, SCORE_BYTES // 3)
+        )
+        # The leaderboard's scores are never evicted, or a long one would train at every redraw.
+        self._listed: dict[Any, Scored | None] = {}
         self._inspected: LRUCache[Any, Inspection] = LRUCache(2)  # the default fold, and another
-        self._trained: LRUCache[Any, Any] = LRUCache(1)
+        self._all_rows: tuple[Any, Dataset] | None = None
+        self._latest: dict[str, tuple[Any, Any]] = {}
         self.holdout_log = HoldoutLog()
+
+    def latest(self, kind: str, key: Any, compute: Callable[[], T]) -> T:
+        """A cache of one result of each kind. `key` holds all that the result depends on."""
+        if kind not in self._latest or self._latest[kind][0] != key:
+            self._latest.pop(kind, None)  # so that two are never in memory at once
+            self._latest[kind] = key, compute()
+        result: T = self._latest[kind][1]
+        return result
+
+    def key(self, source: Source, model: Any) -> tuple[Any, Source, Any]:
+        return self.tables.version(source), source, model.identity()
 
     def compare(
         self,
@@ -86,23 +66,18 @@ class Engine:
         current: str | None = None,
     ) -> Comparison:
         """Predictions are cached, and scored anew. Only `current` is held to the cutoff."""
-        names, data = list(models), self.tables.data(source)
-        pools = [model.used_pool().identity() for model in models.values()]
-        found, labels = {}, data.y[data.working]
-        # Methods with one pool go in a row, since only the last few pools are kept.
-        for done, at in enumerate(sorted(range(len(pools)), key=lambda i: pools.index(pools[i]))):
-
-            def report(share: float, doing: str, done: int = done, name: str = names[at]) -> None:
-                progress((done + share) / len(names), f"{name}: {doing}")
-
-            found[names[at]] = self.scored(source, objective, models[names[at]], report).folds
-        validation = self._pool(source, models[names[0]]).validation
+        data = self.tables.data(source)
+        labels = data.y[data.working]
+        found = {
+            name: self.scored(source, objective, one, progress) for name, one in models.items()
+        }
+        validation = self._pool(source, next(iter(models.values()))).validation
         by_fold = [
             [
                 objective.rescore(
-                    found[name][fold], labels[test], objective.cutoff if name == current else None
+                    scored.folds[fold], labels[test], objective.cutoff if name == current else None
                 )
-                for name in names
+                for name, scored in found.items()
             ]
             for fold, (_, test) in enumerate(validation.folds)
         ]
@@ -114,96 +89,120 @@ class Engine:
         )
         return Comparison.of(scored_by, candidates, by_fold)
 
+    def is_scored(self, source: Source, objective: Objective, model: Pooled) -> bool:
+        return self._known(self.key(source, objective.classifier(model))) is not None
+
     def scored(
-        self, source: Source, objective: Objective, model: Pooled, progress: Progress
+        self,
+        source: Source,
+        objective: Objective,
+        model: Pooled,
+        progress: Progress,
+        name: str = CURRENT,
     ) -> Scored:
-        candidate = _UnderGoal("", objective.classifier(model), ensemble=model)
-        if (key := self._key(source, candidate.model)) not in self._scored:
-            pool, folds = self._pool(source, model), list[FoldResult]()
-            n, warnings = len(pool.validation.folds), list[Recorded]()
-            for fold in range(n):
-                step = f"fold {fold + 1} of {n}"
-                progress(fold / n, step)
+        """Under a decision rule, the calibrated model is cached too, for any other goal."""
 
-                def within(share: float, doing: str, fold: int = fold, step: str = step) -> None:
-                    progress((fold + share) / n, f"{step}, {doing}")
+        def cross_validated(classifier: Any) -> Scored:
+            def report(share: float, doing: str) -> None:
+                progress(share, f"{name}: {doing}")
 
-                with _recording_for(pool) as log, reporting(within):
-                    folds += pool.validation.run_fold(fold, [candidate])
-                warnings += log
-            raised = distinct([*pool.warnings, *warnings])
-            self._scored[key] = Scored(tuple(folds), raised, tuple(candidate.thresholds))
-        return self._scored[key]
+            def train() -> Scored:
+                pool = self._pool(source, model, renew=True)
+                return pool.cross_validate(model, classifier, report, keep_fits=name == CURRENT)
 
-    def inspect(self, source: Source, model: Pooled, fold: int | None) -> Inspection:
-        if (key := (self._key(source, model), fold)) not in self._inspected:
-            pool, working = self._pool(source, model), self.tables.data(source).working
-            validation, n = pool.validation, len(pool.validation.folds)
-            if fold is None or fold >= n:  # in time order, the first fold has few rows to train on
-                fold = n - 1 if source.time_order else 0
-            (dataset, rows), test = validation.split(fold), validation.folds[fold][1]
-            with _recording_for(pool):  # the score has the same warnings
-                fitted = clone(model).fit_dataset(dataset)
-            self._inspected[key] = Inspection(
-                fitted,
-                dataset,
-                rows,
-                validation.labels[test],
-                working[validation.training(fold)[0]],
-                working[test],
-                fold,
-                n,
-            )
+            return self._once(self.key(source, classifier), train)
+
+        def decided() -> Scored:
+            calibrated = cross_validated(_calibrated(model))
+            progress(1, f"{name}: deciding for the goal")
+            return calibrated.decided(objective.params)
+
+        if is_rule_around(model, classifier := objective.classifier(model)):
+            return self._once(self.key(source, classifier), decided)
+        return cross_validated(classifier)
+
+    def score_each(
+        self,
+        source: Source,
+        objective: Objective,
+        models: Mapping[str, Pooled],
+        current: Pooled,
+        progress: Progress,
+    ) -> Iterator[None]:
+        """Score those that are not scored yet, and yield after each. `current` keeps its pool."""
+        keys = [
+            self.key(source, classifier)
+            for model in (current, *models.values())
+            for classifier in (model, _calibrated(model), objective.classifier(model))
+        ]
+        self._listed = {key: self._known(key) for key in keys}
+        # Methods with one pool go in a row, since only the last few pools are kept.
+        by_pool: dict[Any, list[str]] = {current.used_pool().identity(): []}
+        for name, model in models.items():
+            if not self.is_scored(source, objective, model):
+                by_pool.setdefault(model.used_pool().identity(), []).append(name)
+        names = [name for group in by_pool.values() for name in group]
+        for done, name in enumerate(names):
+
+            def report(share: float, doing: str, done: int = done) -> None:
+                progress((done + share) / len(names), doing)
+
+            self._pools.get(self.key(source, current.used_pool()))  # marks it as recently used
+            self.scored(source, objective, models[name], report, name)
+            yield
+
+    def inspect(
+        self, source: Source, model: Pooled, fold: int | None, progress: Progress
+    ) -> Inspection:
+        pool = self._pool(source, model)
+        if fold is None or fold >= pool.n_folds:
+            fold = pool.n_folds - 1 if source.time_order else 0  # an early one trains on few rows
+        if (key := (self.key(source, model), fold)) not in self._inspected:
+            progress(0, f"{CURRENT}: fold {fold + 1} of {pool.n_folds}")
+            self._inspected[key] = pool.inspect(model, fold)
         return self._inspected[key]
 
-    def trained(self, source: Source, model: Any) -> Any:
-        """The model fitted on every labelled row, including the test set."""
-        if (key := self._key(source, model)) not in self._trained:
-            data = self.tables.data(source)
-            self._trained[key] = fit(model, source, *data.part(data.order))
-        return self._trained[key]
+    def all_rows(self, source: Source, model: Pooled) -> Dataset:
+        """Every labelled row. Its memo keeps the model's members for another goal or threshold."""
+        key, data = self.key(source, model), self.tables.data(source)
+        if self._all_rows is None or self._all_rows[0] != key:
+            if self._all_rows is not None:
+                self._all_rows[1].memo.clear()
+            self._all_rows = key, dataset_of(source, *data.part(data.order), Memo(shared=True))
+        return self._all_rows[1]
 
-    def _key(self, source: Source, model: Any) -> tuple[Any, Source, Any]:
-        return self.tables.version(source), source, model.identity()
+    def _known(self, key: Any) -> Scored | None:
+        return self._scored.get(key) or self._listed.get(key)
 
-    def _pool(self, source: Source, model: Pooled) -> TrainedPool:
-        key = self.tables.version(source), source, model.used_pool().identity()
-        if (pool := self._pools.get(key)) is None or pool.n_uses > USES_OF_A_POOL:
-            data = self.tables.data(source)
-            X, y, groups = data.part(data.working)
-            cv = TimeSeriesSplit(N_FOLDS) if source.time_order else N_FOLDS
+    def _once(self, key: Any, score: Callable[[], Scored]) -> Scored:
+        if (scored := self._known(key)) is None:
+            scored = self._scored[key] = score()
+        if key in self._listed:
+            self._listed[key] = scored
+        return scored
+
+    def _pool(self, source: Source, model: Pooled, renew: bool = False) -> TrainedPool:
+        """With `renew`, one that has served too many models is started afresh."""
+        key = self.key(source, model.used_pool())
+        if (pool := self._pools.get(key)) is None or (renew and pool.n_uses > USES_OF_A_POOL):
             before = [*self._pools.values()]
-            with recording() as log:
-                validation = CrossValidation(
-                    X, y, cv, source.n_repeats, groups, "accuracy", source.seed,
-                    keep=True, noise=source.noise, deletion=source.deletion,
-                    group_copies=not source.precomputed,
-                )  # fmt: skip
-            pool = self._pools[key] = TrainedPool(validation, warnings=distinct(log))
+            pool = self._pools[key] = TrainedPool(self.tables.data(source), source)
             self.holdout_log |= HoldoutLog(splits=(Split.of(self.tables.contents(source), source),))
             for old in set(before) - set(self._pools.values()):
                 old.validation.forget()
-        pool.n_uses += 1
         return pool
 
 
-@contextmanager
-def _recording_for(pool: TrainedPool) -> Iterator[list[Recorded]]:
-    """Record warnings, and keep with the pool those that its members raised."""
-    with recording() as log:
-        try:
-            yield log
-        finally:
-            pool.warnings = distinct([*pool.warnings, *(one for one in log if one.from_pool)])
+def _calibrated(model: Pooled) -> DecisionRule:
+    return DecisionRule(model, random_state=model.random_state)
+
+
+def dataset_of(source: Source, X: Any, y: Any, groups: Any, memo: Memo | None = None) -> Dataset:
+    """A training set, whose inner splits keep to time order if the outer ones do."""
+    dataset = Dataset.of(X, y, groups=groups, memo=memo, group_copies=not source.precomputed)
+    return replace(dataset, gap=0) if source.time_order else dataset
 
 
 @one_blas_thread()
-def fit(model: Any, source: Source, X: Any, y: Any, groups: Any) -> Any:
-    """A fitted copy, whose inner splits keep to time order if the outer ones do."""
-    dataset = Dataset.of(X, y, groups=groups, group_copies=not source.precomputed)
-    return clone(model).fit_dataset(replace(dataset, gap=0) if source.time_order else dataset)
-
-
-def _bytes(scored: Scored) -> int:
-    sizes = (0 if one.proba is None else 2 * one.proba.nbytes for one in scored.folds)
-    return min(sum(100_000 + size for size in sizes), SCORE_BYTES // 3)
+def fit(model: Any, dataset: Dataset) -> Any:
+    return clone(model).fit_dataset(dataset)

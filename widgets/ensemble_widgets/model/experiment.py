@@ -9,8 +9,10 @@ from os.path import normpath
 from pathlib import Path
 from typing import Any
 
+from .field_groups import vars_of
 from .holdout_log import HoldoutLog
-from .spec import Spec, Step, vars_of
+from .spec import Spec
+from .step import Step
 
 FORMAT = 2
 MARK = "ensemble_workbench_experiment"

@@ -4,64 +4,26 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import ensemble_workbench as ew
-from ensemble_workbench.data.unfamiliar import unchecked
-from ensemble_workbench.persistence.new_rows import (
-    NewRows,
-    Predictions,
-    answers,
-    predict_file,
-    remember_file,
-)
 from ensemble_workbench.utils.files import to_csv
 
 from .experiment import SUFFIX, Experiment
+from .new_file import as_lines, fitted_model, predict_new_file
 from .scene import Scene
 from .script import script
-from .spec import FILE
-from .tables import file_version, with_lines
-
-
-def fitted_model(scene: Scene) -> Any:
-    data = scene.data
-    scene.progress(0.5, f"Training on all {len(data.X):,} rows")
-    model = scene.engine.trained(scene.source, scene.exported_model)
-    if scene.spec.data == FILE and data.task is not None:
-        remember_file(model, data.task)
-    return model
-
-
-def predict_new_file(scene: Scene, reasons: int = 0) -> Predictions:
-    spec = scene.spec
-    if not spec.new_file:
-        raise ValueError("Choose a file to predict.")
-    path, *_ = file_version(spec.new_file)
-    model = fitted_model(scene)
-    scene.progress(0.8, "Predicting, and finding the reasons" if reasons else "Predicting")
-    return predict_file(model, path, spec.include, reasons, **dict(spec.new_reading))
-
-
-def first_reasons(scene: Scene, n_rows: int) -> pd.DataFrame:
-    """The reasons for the new file's first rows. Those of a whole file may take minutes."""
-    spec, model = scene.spec, fitted_model(scene)
-    path, *_ = file_version(spec.new_file or "")
-    rows = NewRows.read(model, path, **dict(spec.new_reading)).features[:n_rows]
-    with unchecked():
-        return answers(model, rows, spec.reasons).filter(regex=r"^reason_\d+$")
-
-
-def new_predictions(predictions: Predictions) -> pd.DataFrame:
-    return _beside(with_lines(predictions.ids, predictions.lines), predictions.answers)
+from .tables import beside
 
 
 def _model(scene: Scene) -> bytes:
+    model = fitted_model(scene)
+    scene.progress(0.9, "Writing the model")
     with TemporaryDirectory() as folder:
-        ew.save(fitted_model(scene), path := Path(folder, "model.ew"))
+        ew.save(model, path := Path(folder, "model.ew"))
         return path.read_bytes()
 
 
@@ -75,7 +37,7 @@ def _predictions(scene: Scene) -> bytes:
     }
     proba = pd.DataFrame(record.proba, columns=data.classes).add_prefix("probability_")
     lines = pd.DataFrame(columns).iloc[:, int(record.n_repeats == 1) :].join(proba)
-    table = _beside(data.ids.iloc[record.row].reset_index(drop=True), lines)
+    table = beside(data.ids.iloc[record.row].reset_index(drop=True), lines)
     return to_csv(table.iloc[np.lexsort([record.repeat, record.row])]).encode()
 
 
@@ -97,19 +59,16 @@ def _assessment(scene: Scene) -> bytes:
         notes.append("Each fold learnt its own threshold. Their mean is shown.")
     if scene.spec.abstain:
         notes.append("The exported model also abstains when unsure. Here every row is answered.")
+    importances = f"The columns' importance is that of one fold. {inspection.importances_note()}"
     report = replace(
         scene.assessment,
         table=data.X.iloc[record.row].set_axis(pd.Index(names)),
-        importances=inspection.importances,
+        importances=inspection.importances(),
+        source=f"{scene.assessment.about_intervals} {importances}",
         target=None if data.task is None else str(data.task.y.name),
         notes=notes,
     )
     return report.to_html().encode()
-
-
-def _beside(ids: pd.DataFrame, record: pd.DataFrame) -> pd.DataFrame:
-    taken = {name: f"{name} (from the table)" for name in ids if name in record}
-    return ids.rename(columns=taken).join(record)
 
 
 class Export(NamedTuple):
@@ -142,7 +101,7 @@ EXPORTS = {
         "Predictions for the new file",
         "new-predictions.csv",
         "From the fitted model, for the file chosen in the Predict panel.",
-        lambda scene: to_csv(new_predictions(predict_new_file(scene, scene.spec.reasons))).encode(),
+        lambda scene: to_csv(as_lines(predict_new_file(scene, scene.spec.reasons))).encode(),
     ),
     "assessment": Export(
         "Model report",

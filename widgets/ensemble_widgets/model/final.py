@@ -14,11 +14,11 @@ from ensemble_workbench.data.duplicates import count_duplicates
 from ensemble_workbench.data.encoding.labels import positions
 
 from .code import code_of
-from .engine import fit
+from .engine import dataset_of, fit
+from .field_groups import FILE, Source
 from .holdout_log import Evaluation, FinalScore, HoldoutLog
 from .interval import bootstrap_interval
 from .scene import Scene
-from .spec import FILE, Source
 
 TRAINING = ("reading", "groups", "time_order", "jitter", "noise", "deletion")
 
@@ -32,10 +32,8 @@ def score_test_set(scene: Scene) -> FinalScore:
     damage_options = {"noise": spec.noise, "deletion": spec.deletion, "random_state": spec.seed}
     kept, labels = damage(data.y[data.working], **damage_options)
     X, _, groups = data.part(data.working[kept])
-    model, (X_test, truth, units) = (
-        fit(scene.classifier, spec, X, labels, groups),
-        data.part(data.test),
-    )
+    model = fit(scene.classifier, dataset_of(spec, X, labels, groups))
+    X_test, truth, units = data.part(data.test)
     own, proba = model.predict_proba(X_test), np.zeros((len(truth), len(data.classes)))
     proba[:, positions(model.classes_, data.classes)] = own
     predicted = positions(np.asarray(model.labels_from(own)), data.classes)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from .spec import FrozenDict, Source, Spec
+from .field_groups import Source
+from .frozen import FrozenDict
+from .spec import Spec
 
 SPLIT_BY = (
     "reading",

@@ -14,7 +14,8 @@ from ensemble_workbench.core.parts import signature
 from ensemble_workbench.core.training import check_learner
 from ensemble_workbench.utils.hints import did_you_mean
 
-from .spec import Step, pairs
+from .frozen import pairs
+from .step import Step
 
 PLAIN_LEARNERS = {
     "tree": ("Tree", learners.Tree(), "A decision tree, grown in full."),
@@ -148,15 +149,10 @@ class Menu:
             return None
         step = Step(same_class[0])
         for setting in settings_of(part):
-            default = {one.path: one.value for one in settings_of(self.part(step))}.get(
-                setting.path
-            )
+            defaults = {one.path: one.value for one in settings_of(self.part(step))}
+            value, default = setting.value, defaults.get(setting.path)
             if not setting.holds_learner:
-                step = (
-                    step if setting.value == default else step.changed(setting.path, setting.value)
-                )
-            elif type(setting.value) is not type(default) and (
-                inner := self.step_for(setting.value)
-            ):
+                step = step if value == default else step.changed(setting.path, value)
+            elif type(value) is not type(default) and (inner := self.step_for(value)):
                 step = step.changed(setting.path, inner.id)
         return step

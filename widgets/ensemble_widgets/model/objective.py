@@ -16,8 +16,8 @@ from ensemble_workbench.study.comparison.metrics import decision_goal
 from ensemble_workbench.study.comparison.rare import OF_ALL_CLASSES, OF_ONE_CLASS
 from ensemble_workbench.typing import Array
 
+from .field_groups import N_FOLDS, GoalSettings
 from .metrics import COST, METRICS
-from .spec import N_FOLDS, GoalSettings
 from .tables import Data
 
 
@@ -83,12 +83,6 @@ class Objective:
         about_one = len(self.counts) == 2 or "positive" in self.params
         added = OF_ONE_CLASS if about_one and self.counts[self.focus] >= N_FOLDS else OF_ALL_CLASSES
         return list(dict.fromkeys([self.metric, *added]))
-
-    def interval(self, low: float, high: float) -> str:
-        """For the goal's metric. No cost per row is lower than the lowest cost."""
-        if self.metric == COST and self.goal.costs is not None:
-            high = min(high, -self.goal.costs.min())
-        return METRICS[self.metric].interval(low, high)
 
     def classifier(self, model: Pooled) -> Any:
         """The ensemble under the goal. A cutoff is left to `rescore`, so that it refits nothing."""

@@ -28,14 +28,11 @@ class OutOfFold:
 
     @classmethod
     def of(cls, result: Comparison, data: Data) -> Self:
+        """From one model's results, which `Objective.rescore` has given all the classes."""
         (fold_results,), tested = result.fold_results.values(), [test for _, test in result.folds]
         row, sizes = data.working[np.concatenate(tested)], list(map(len, tested))
-        fold, proba = np.arange(len(sizes)).repeat(sizes), np.zeros((len(row), len(data.classes)))
-        for at, fold_result in enumerate(fold_results):  # its training rows may lack a class
-            assert fold_result.classes is not None
-            proba[np.ix_(fold == at, positions(fold_result.classes, data.classes))] = (
-                fold_result.proba
-            )
+        fold = np.arange(len(sizes)).repeat(sizes)
+        proba = np.concatenate([np.asarray(fold_result.proba) for fold_result in fold_results])
         predicted = np.concatenate([np.asarray(fold_result.labels) for fold_result in fold_results])
         return cls(
             row,

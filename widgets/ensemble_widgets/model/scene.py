@@ -1,8 +1,9 @@
 """What a panel is given: one specification, and its results, each computed when first needed."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,21 +13,24 @@ import ensemble_workbench as ew
 from ensemble_workbench.analysis.reject import confidence_of
 from ensemble_workbench.core.pooled import Pooled
 from ensemble_workbench.decisions import Decision
-from ensemble_workbench.decisions.assessment import Assessment
 from ensemble_workbench.study.comparison.result import Comparison
 from ensemble_workbench.typing import Array
 
 from .assembly import assemble, describe_pool, design_of
-from .engine import Engine, Progress, Scored
+from .engine import CURRENT, Engine
+from .field_groups import Design, GoalSettings, Source
 from .inspection import Inspection
 from .menu import Menu
 from .objective import Objective, sole_searcher
 from .out_of_fold import OutOfFold
-from .spec import Design, GoalSettings, Source, Spec
+from .report import Report
+from .scored import Scored
+from .spec import Spec
 from .tables import Data
+from .trained_pool import Progress
 from .warning_log import Recorded
 
-CURRENT = "Current ensemble"
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -56,7 +60,7 @@ class Scene:
     @cached_property
     def score(self) -> Comparison:
         """The cross-validation of the current ensemble alone."""
-        result = self.compare({CURRENT: self.model}, CURRENT)
+        result = self._kept("score", lambda: self._scores({CURRENT: self.model}, CURRENT))
         if error := next((one.error for one in result.fold_results[CURRENT] if one.error), ""):
             raise ValueError(error.partition(": ")[2])
         return result
@@ -64,6 +68,14 @@ class Scene:
     @property
     def mean_score(self) -> float:
         return float(self.score.scores[self.spec.metric].mean())
+
+    @property
+    def score_interval(self) -> tuple[float, float]:
+        line, metric = self.score.leaderboard.iloc[0], self.spec.metric
+        return line[f"{metric}_low"], line[f"{metric}_high"]
+
+    def is_scored(self, model: Pooled) -> bool:
+        return self.engine.is_scored(self.source, self.objective, model)
 
     @property
     def classifier(self) -> Any:
@@ -88,7 +100,23 @@ class Scene:
         return self.engine.scored(self.source, self.objective, self.model, self.progress)
 
     def compare(self, models: dict[str, Pooled], current: str | None = None) -> Comparison:
+        for _ in self.score_each(models):
+            pass
+        return self._scores(models, current)
+
+    def score_each(self, models: dict[str, Pooled]) -> Iterator[None]:
+        """Each step scores one of those that are not scored yet."""
+        return self.engine.score_each(
+            self.source, self.objective, models, self.model, self.progress
+        )
+
+    def _scores(self, models: dict[str, Pooled], current: str | None) -> Comparison:
         return self.engine.compare(self.source, self.objective, models, self.progress, current)
+
+    def _kept(self, kind: str, compute: Callable[[], T], *more: Any) -> T:
+        """What depends only on the rows, the ensemble, the goal and `more` outlasts the scene."""
+        key = self.engine.key(self.source, self.model), self.spec.only(GoalSettings), more
+        return self.engine.latest(kind, key, compute)
 
     def abstains_on(self, proba: Array) -> Array:
         """For each row of probabilities, whether the exported model would give no answer."""
@@ -101,31 +129,36 @@ class Scene:
 
     @cached_property
     def out_of_fold(self) -> OutOfFold:
-        return OutOfFold.of(self.score, self.data)
+        return self._kept("out of fold", lambda: OutOfFold.of(self.score, self.data))
 
     @cached_property
-    def assessment(self) -> Assessment:
+    def assessment(self) -> Report:
         """The report on the out-of-fold predictions. Its threshold is the mean of the folds'."""
+        return self._kept("report", self._assess)
+
+    def _assess(self) -> Report:
         record, objective, thresholds = self.out_of_fold, self.objective, self.thresholds
         threshold = round(float(np.mean(thresholds)), 12) if thresholds else None
         units = self.data.originals if self.data.groups is None else self.data.groups
-        return Assessment.of(
+        return Report.of(
             objective.focused,
             record.truth,
             record.proba,
             decision=Decision(None, objective.focus, threshold),
             answers=record.predicted,
             units=pd.factorize(units[record.row])[0],  # so a row's repeats count as one draw
+            score_metric=self.spec.metric,
+            score_interval=self.score_interval,
         )
 
     @property
     def default_inspection(self) -> Inspection:
         """Of a fold that stays the same while rows of other folds are explained."""
-        return self.engine.inspect(self.source, self.model, None)
+        return self.engine.inspect(self.source, self.model, None, self.progress)
 
     @cached_property
     def inspection(self) -> Inspection:
-        return self.engine.inspect(self.source, self.model, self.spec.fold)
+        return self.engine.inspect(self.source, self.model, self.spec.fold, self.progress)
 
     @cached_property
     def inspected_fold(self) -> OutOfFold:
@@ -166,14 +199,26 @@ class Scene:
         }
 
     @cached_property
-    def comparison(self) -> Comparison:
-        """The compared models and the current one, by their titles. Equal ones share a line."""
+    def contenders(self) -> dict[str, Pooled]:
+        """The current model and the compared ones, by their titles. Equal ones share a line."""
         models = {self.menu.title(name): model for name, model in self.compared_models().items()}
         same = [name for name, one in models.items() if one.identity() == self.model.identity()]
         same = same[:1] if self.spec.cutoff is None else []
         current = f"{same[0]} (current)" if same else CURRENT
         others = {name: model for name, model in models.items() if name not in same}
-        return self.compare({current: self.model} | others, current)
+        return {current: self.model} | others
+
+    @property
+    def comparison(self) -> Comparison:
+        models = self.contenders
+        named = [(name, one.identity()) for name, one in models.items()]
+        return self._kept("comparison", lambda: self.compare(models, next(iter(models))), named)
+
+    @property
+    def comparison_so_far(self) -> Comparison:
+        """Of the contenders that are scored already."""
+        models = {name: one for name, one in self.contenders.items() if self.is_scored(one)}
+        return self._scores(models, next(iter(self.contenders)))
 
     def title(self) -> str:
         """The current ensemble in a few words. It reads no rows, so any thread may ask."""

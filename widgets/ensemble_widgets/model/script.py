@@ -3,8 +3,8 @@
 from ensemble_workbench.data.task import find_column
 
 from .code import call, code_of
+from .field_groups import FILE, N_FOLDS, OWN_DATA
 from .scene import Scene
-from .spec import FILE, N_FOLDS, OWN_DATA
 
 
 def script(scene: Scene) -> str:

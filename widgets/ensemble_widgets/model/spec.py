@@ -3,154 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from inspect import signature
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self, TypeVar
-
-import numpy as np
 
 from ensemble_workbench.core.parts import check_choice, check_count, check_number, check_share
 from ensemble_workbench.data.read import read_table
 from ensemble_workbench.study.comparison.compare import DEFAULT_METHODS
 from ensemble_workbench.utils.hints import did_you_mean
 
+from .field_groups import FILE, OF_ONE_TABLE, Design, Focus, GoalSettings, Source, vars_of
+from .frozen import FrozenDict, frozen, frozen_costs, frozen_label, pairs
 from .metrics import COST, METRICS
+from .step import Step, is_step
 
 T = TypeVar("T")
-OWN_DATA, FILE = "your table", "file"
 TEST_SHARES = (0, 0.1, 0.2, 0.25, 0.5)
 READING = [name for name in signature(read_table).parameters if name not in ("path", "like")]
-N_FOLDS = 5
 BLENDS = ("sum-rule", "rank-average", "weight-search", "stacking", "caruana-selection")
-
-
-class FrozenDict(dict[str, Any]):
-    """A dict that nobody changes, so it can be part of a key."""
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
-
-
-@dataclass(frozen=True)
-class Step:
-    """A method, named by its id, with the settings that differ from its defaults.
-
-    Parameters
-    ----------
-    id : str
-        An id of the catalogue, or a name given to `Workbench.add_method`.
-    settings : tuple of (str, object)
-        Pairs of a parameter's name and its value. A learner is named by its id.
-    """
-
-    id: str
-    settings: tuple[tuple[str, Any], ...] = ()
-
-    @classmethod
-    def of(cls, given: Any) -> "Step":
-        """Make a step from its short form.
-
-        Parameters
-        ----------
-        given : str, (str, dict) or Step
-            An id, or an id with its settings, such as ``("ola", {"k": 3})``.
-
-        Returns
-        -------
-        Step
-            The step.
-        """
-        if isinstance(given, Step):
-            return given
-        if isinstance(given, str):
-            return cls(given)
-        if _is_step(given):
-            return cls(given[0], pairs(given[1]))
-        raise TypeError(f'A method must be an id, or such as ("ola", {{"k": 3}}), not {given!r}.')
-
-    def changed(self, path: str, value: Any) -> "Step":
-        """Return a copy with one setting changed.
-
-        Parameters
-        ----------
-        path : str
-            The parameter's name. Replacing a learner drops the old learner's settings.
-        value : object
-            Its new value.
-
-        Returns
-        -------
-        Step
-            The copy.
-        """
-        kept = {key: old for key, old in self.settings if not key.startswith(f"{path}__")}
-        return Step(self.id, pairs(kept | {path: value}))
-
-
-@dataclass(frozen=True)
-class Source:
-    """The rows, and how they are split."""
-
-    data: str = "vehicle"  # a bundled set, OWN_DATA or FILE
-    file: str | None = None
-    reading: tuple[tuple[str, Any], ...] = ()  # options of `read_table`
-    target: str | None = None  # None for the one that the file declares, or else the last column
-    groups: str | None = None
-    drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    precomputed: bool = False  # the columns are predictions of models that ran elsewhere
-    time_order: bool | str = False  # True if the rows are oldest first, or the column to sort by
-    jitter: float = 0
-    noise: float = 0
-    deletion: float = 0
-    test_share: float = 0.2
-    repeats: int = 1
-    seed: int = 0
-
-    @property
-    def n_repeats(self) -> int:
-        """Time order allows only one set of folds."""
-        return 1 if self.time_order else self.repeats
-
-
-@dataclass(frozen=True)
-class GoalSettings:
-    """What makes a model good. It steers the score, the search and the decisions."""
-
-    metric: str = "accuracy"
-    positive: Any = None
-    costs: tuple[tuple[Any, Any, float], ...] = ()  # the true class, the predicted one, the cost
-    cutoff: float | None = None  # a decision threshold that the user has set
-
-
-@dataclass(frozen=True)
-class Design:
-    """One ensemble. A part that is None gets the default that the others imply."""
-
-    pool: Step | None = None
-    learners: tuple[Step, ...] = ()  # of a pool that takes a list; none for its usual ones
-    selector: Step | None = None
-    layers: tuple[tuple[Step, ...], ...] = ()  # between the members and the combiner
-    keep_inputs: bool = False
-    combiner: Step | None = None
-    n_members: int | None = None  # a step's own settings override these two
-    k: int | None = None
-
-
-@dataclass(frozen=True)
-class Focus:
-    """Where the user is looking. Undo leaves it alone."""
-
-    panel: str = "pool"
-    part: str = "combiner"  # of the diagram, whose settings are on show
-    column: str | None = None  # whose type is open to correction
-    fold: int | None = None  # whose model is inspected; None for the first, or the latest in time
-    row: int = 0  # among the rows that this model has not seen
-    member: int = 1
-    axes: tuple[str, ...] = ()  # two columns, or none for a projection
-    measure: str = "disagreement"
-    cell: tuple[int, ...] = ()  # of the confusion matrix
-    required: float = 0.9
-    remembered: FrozenDict = FrozenDict()  # noqa: RUF009  # see choices.py
 
 
 @dataclass(frozen=True)
@@ -310,7 +179,7 @@ class Spec(Focus, Design, GoalSettings, Source):
             changes = {"methods": BLENDS if changes["precomputed"] else DEFAULT_METHODS} | changes
         if "threshold" in changes:
             changes = {"abstain": True} | changes
-        spec = replace(self, **{name: _frozen(name, value) for name, value in changes.items()})
+        spec = replace(self, **{name: _converted(name, value) for name, value in changes.items()})
         spec._check()
         return spec
 
@@ -342,65 +211,17 @@ class Spec(Focus, Design, GoalSettings, Source):
                 raise ValueError(f"{name} must be a pair, or empty.")
 
 
-COLUMN_ROLES = ("target", "groups", "drop", "keep", "time_order")
-OF_ONE_TARGET = ("positive", "costs", "cutoff")
-OF_ONE_TABLE = (
-    *COLUMN_ROLES, *OF_ONE_TARGET, "precomputed", "reading", "jitter", "column", "fold", "row",
-    "axes", "cell", "new_file", "new_reading", "include",
-)  # fmt: skip
-
-
-def vars_of(value: Any, kind: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(kind)}
-
-
-def pairs(given: Any) -> tuple[tuple[str, Any], ...]:
-    return tuple(sorted((str(key), _plain(value)) for key, value in dict(given).items()))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(map(_plain, value))
-    if isinstance(value, Mapping):
-        return FrozenDict(pairs(value))
-    if isinstance(value, str | bool | None):
-        return value
-    if isinstance(value, Real):
-        return int(value) if isinstance(value, Integral) else float(value)
-    raise TypeError(f"A setting must be a number, text, or a list of those, not {value!r}.")
-
-
-def _label(value: Any) -> Any:
-    """A class as JSON can hold it. The library finds a date by its text."""
-    value = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-    return value if isinstance(value, str | int | float | None) else str(value)
-
-
-def _costs(given: Any) -> tuple[tuple[Any, Any, float], ...]:
-    try:
-        if not isinstance(given, Mapping):
-            given = {(truth, predicted): amount for truth, predicted, amount in given}
-        return tuple((_label(a), _label(b), _plain(amount)) for (a, b), amount in given.items())
-    except (TypeError, ValueError):
-        raise TypeError("costs must be a dict such as {(truth, prediction): 5}.") from None
-
-
-def _is_step(given: Any) -> bool:
-    pair = isinstance(given, list | tuple) and len(given) == 2
-    return isinstance(given, Step | str) or (pair and isinstance(given[1], Mapping))
-
-
-def _frozen(name: str, value: Any) -> Any:
+def _converted(name: str, value: Any) -> Any:
     if name in ("pool", "selector", "combiner"):
         return None if value in (None, "own") else Step.of(value)
     if name == "positive":
-        return _label(value)
+        return frozen_label(value)
     if name == "costs":
-        return _costs(value or ())
+        return frozen_costs(value or ())
     if name == "learners":
         return tuple(map(Step.of, value))
     if name == "layers":
-        layers = ([one] if _is_step(one) else one for one in value)
+        layers = ([one] if is_step(one) else one for one in value)
         return tuple(tuple(map(Step.of, layer)) for layer in layers if layer)
     if name == "pinned":
         return tuple(
@@ -415,4 +236,4 @@ def _frozen(name: str, value: Any) -> Any:
         return tuple(dict.fromkeys(map(str, [value] if isinstance(value, str) else value)))
     if name in ("file", "target", "groups", "part", "column", "new_file"):
         return None if value is None else str(value)
-    return _plain(value)
+    return frozen(value)

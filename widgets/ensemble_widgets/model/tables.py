@@ -1,7 +1,7 @@
 """From a source to its rows."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import file_digest, sha256
 from os import PathLike
@@ -27,7 +27,7 @@ from ensemble_workbench.study.blend.inputs import FOLD_NAMES
 from ensemble_workbench.typing import Array
 from ensemble_workbench.utils.hints import did_you_mean
 
-from .spec import FILE, OWN_DATA, Source
+from .field_groups import FILE, OWN_DATA, Source
 
 BUNDLED = ew.list_datasets().drop("multilabel")
 
@@ -161,7 +161,8 @@ class Tables:
         return self.own if source.data == OWN_DATA and self.y is None else None
 
     def data(self, source: Source) -> Data:
-        if (key := (self.version(source), source)) not in self._data:
+        split = replace(source, seed=0, repeats=1, noise=0, deletion=0)  # these only affect folds
+        if (key := (self.version(source), split)) not in self._data:
             self._data[key] = self._load(source)
         return self._data[key]
 
@@ -204,19 +205,8 @@ class Tables:
                 time_ordered=bool(source.time_order),
             )
             working, test = (order[part] for part in parts)
-        return Data(
-            X,
-            y,
-            groups,
-            ids,
-            number_labels(y)[0],
-            order,
-            working,
-            test,
-            about,
-            task,
-            source.precomputed,
-        )
+        classes, precomputed = number_labels(y)[0], source.precomputed
+        return Data(X, y, groups, ids, classes, order, working, test, about, task, precomputed)
 
     def _ids(self, source: Source, table: pd.DataFrame, id_column: Any) -> pd.DataFrame:
         names = [] if id_column is None else [id_column]
@@ -239,6 +229,12 @@ def with_lines(table: pd.DataFrame, lines: Array) -> pd.DataFrame:
     table = table.reindex(range(len(lines)))
     table.insert(0, _free_name("line", table), lines)
     return table
+
+
+def beside(ids: pd.DataFrame, record: pd.DataFrame) -> pd.DataFrame:
+    """Side by side. A column of `ids` whose name is taken gets another."""
+    taken = {name: f"{name} (from the table)" for name in ids if name in record}
+    return ids.rename(columns=taken).join(record)
 
 
 def _free_name(name: str, table: pd.DataFrame) -> str:

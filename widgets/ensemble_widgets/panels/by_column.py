@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..draw import kinds
-from ..draw.canvas import Block, Deferred
+from ..draw.canvas import Block, Deferred, deferred
 from ..draw.colours import GREY, class_colours
 from ..draw.plot import Plot, shortened
 from ..draw.tables import cell_text
-from ..model.inspection import Inspection
+from ..model.inspection import MAX_SHUFFLED, Inspection
 from ..model.scene import Scene
 
 MAX_BARS = 10
+FIRST_SHUFFLED = 500  # rows
 CONTRIBUTIONS, IMPORTANCES = "What each column contributes", "The columns that matter"
 
 
@@ -26,11 +27,9 @@ def contributions_view(scene: Scene) -> Block:
     if len(classes) == 2 and scene.objective.label in inspection.model.classes_.tolist():
         label = scene.objective.label
     draw = partial(_contributions, scene, label)
-    return (
-        draw()
-        if inspection.is_quick_to_explain(scene.row, label)
-        else Deferred(CONTRIBUTIONS, draw)
-    )
+    if inspection.is_quick_to_explain(scene.row, label):
+        return draw()
+    return deferred(CONTRIBUTIONS, "this row's Shapley values", draw)
 
 
 def _contributions(scene: Scene, label: Any) -> Plot:
@@ -62,12 +61,20 @@ def _value(cell: Any) -> str:
 
 
 def importances_view(scene: Scene) -> Block:
+    """Of a large fold, an estimate from a small sample comes first."""
     inspection = scene.default_inspection
-    draw = partial(_importances, inspection)
-    return draw() if "importances" in vars(inspection) else Deferred(IMPORTANCES, draw)
+    draw = partial(_importances, inspection, MAX_SHUFFLED)
+    if inspection.has_importances:
+        return draw()
+
+    def estimate() -> Block:
+        return Deferred(_importances(inspection, FIRST_SHUFFLED), draw)
+
+    first = estimate if len(inspection.rows) > MAX_SHUFFLED else draw
+    return deferred(IMPORTANCES, "the predictions with each column shuffled", first)
 
 
-def _importances(inspection: Inspection) -> Plot:
-    top = inspection.importances["importance"][:MAX_BARS]
+def _importances(inspection: Inspection, max_rows: int) -> Plot:
+    top = inspection.importances(max_rows)["importance"][:MAX_BARS]
     plot = kinds.bars(top, "Rise in the Brier score when it is shuffled", IMPORTANCES)
-    return replace(plot, note=f"Permutation importance. {inspection.note}")
+    return replace(plot, note=f"Permutation importance. {inspection.importances_note(max_rows)}")

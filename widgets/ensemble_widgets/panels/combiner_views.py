@@ -10,13 +10,15 @@ from markupsafe import Markup
 
 from ensemble_workbench.core.outputs import Outputs
 from ensemble_workbench.data.messages import some
+from ensemble_workbench.typing import Array
 
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import INK
 from ..draw.plane import Plane, numeric_columns
-from ..draw.plot import Axis, segments
+from ..draw.plot import Axis, Plot, segments
 from ..draw.tables import Card, class_chip, table
+from ..model.inspection import Inspection
 from ..model.scene import Scene
 from .common import has_plane, plane_of
 
@@ -28,49 +30,49 @@ def combiner_views(scene: Scene) -> Iterator[Block]:
     if inspection.model.diagram == "clusters":
         yield from _clusters(scene)
         return
-    combiner, outputs = (
-        inspection.model.combiner_,
-        inspection.model.members_.outputs(inspection.rows),
-    )
-    each = [100 * inspection.hits.mean(axis=0).max()]
-    stages = pd.Series(each, ["Best member in this fold"])
-    details: list[Block] = []
+    yield scene.engine.latest("stages", inspection, lambda: _stages(inspection))
+    combiner = inspection.model.combiner_
+    outputs = inspection.model.members_.outputs(inspection.rows.take(np.array([scene.row])))
     if combiner.diagram == "layers":
         by_layer = [outputs, *combiner.layer_outputs(outputs)]
         for n, layer in enumerate(combiner.layers_):
-            for at, (name, one) in enumerate(layer.items()):
-                if n + 1 < len(combiner.layers_):
-                    voted = outputs.classes[by_layer[n + 1].votes[:, at]]
-                    stages[f"Layer {n + 1}: {name}"] = 100 * np.mean(voted == inspection.truth)
-                details += _fitted_views(one, by_layer[n], scene, f"Layer {n + 1}, {name}: ")
+            for name, one in layer.items():
+                yield from _fitted_views(one, by_layer[n], f"Layer {n + 1}, {name}: ")
     else:
-        if combiner.diagram == "pairs":
-            pairs = combiner.pair_scores(outputs)
-            wins = (_square(pairs, len(outputs.classes)) > 0.5).sum(axis=2)
-            for name, scores in (
-                ("Specialists' wins", wins),
-                ("Meta-classifiers", combiner.class_scores(pairs)),
-            ):
-                stages[name] = 100 * np.mean(
-                    outputs.classes[scores.argmax(axis=1)] == inspection.truth
-                )
-        details += _fitted_views(combiner, outputs, scene)
+        yield from _fitted_views(combiner, outputs)
         if len(inspection.members) == 1:
-            details += _fitted_views(inspection.members[0], outputs, scene)
-    stages["Super-classifier" if combiner.diagram == "pairs" else "The ensemble"] = 100 * np.mean(
-        inspection.predicted == inspection.truth
+            yield from _fitted_views(inspection.members[0], outputs)
+
+
+def _stages(inspection: Inspection) -> Plot:
+    combiner = inspection.model.combiner_
+    outputs = inspection.model.members_.outputs(inspection.rows)
+    votes, last = {}, "The ensemble"
+    if combiner.diagram == "layers":
+        for n, produced in enumerate(combiner.layer_outputs(outputs)[:-1]):
+            for at, name in enumerate(combiner.layers_[n]):
+                votes[f"Layer {n + 1}: {name}"] = produced.votes[:, at]
+    elif combiner.diagram == "pairs":
+        pairs, last = combiner.pair_scores(outputs), "Super-classifier"
+        wins = (_square(pairs, len(outputs.classes)) > 0.5).sum(axis=2)
+        votes["Specialists' wins"] = wins.argmax(axis=1)
+        votes["Meta-classifiers"] = combiner.class_scores(pairs).argmax(axis=1)
+    stages = pd.Series(
+        {"Best member in this fold": inspection.accuracies.max()}
+        | {name: 100 * np.mean(voted == inspection.y) for name, voted in votes.items()}
+        | {last: inspection.accuracy}
     )
     # With room on both sides, so that a difference of a row or two looks as small as it is.
     across = Axis("Accuracy, %", limits=(max(stages.min() - 4, 0), min(stages.max() + 4, 101)))
-    yield replace(kinds.dots(stages, "", "Accuracy at each stage"), x=across, note=inspection.note)
-    yield from details
+    return replace(kinds.dots(stages, "", "Accuracy at each stage"), x=across, note=inspection.note)
 
 
-def _fitted_views(part: Any, outputs: Outputs, scene: Scene, prefix: str = "") -> Iterator[Block]:
+def _fitted_views(part: Any, outputs: Outputs, prefix: str = "") -> Iterator[Block]:
+    """`outputs` are the part's inputs on the chosen row."""
     if getattr(part, "diagram", None) == "pairs":
-        yield from _troika(part, outputs, scene, prefix)
+        yield _hardest_pairs(part, outputs.classes, prefix)
     if hasattr(part, "masses"):
-        masses = part.masses(outputs).iloc[scene.row].nlargest(MAX_BARS)
+        masses = part.masses(outputs).iloc[0].nlargest(MAX_BARS)
         yield kinds.bars(masses, "Mass", f"{prefix}The fused evidence on one row")
     for name, title in getattr(part, "displayed", {}).items():
         value = getattr(part, name, None)
@@ -104,14 +106,14 @@ def _square(pair_scores: Any, n_classes: int) -> Any:
     return square
 
 
-def _troika(troika: Any, outputs: Outputs, scene: Scene, prefix: str) -> Iterator[Block]:
-    classes, (first, second) = outputs.classes, np.triu_indices(len(outputs.classes), 1)
+def _hardest_pairs(troika: Any, classes: Array, prefix: str) -> Plot:
+    first, second = np.triu_indices(len(classes), 1)
     names = pd.MultiIndex.from_arrays([classes[first], classes[second]]).map(
         lambda pair: f"{pair[0]} or {pair[1]}"
     )
     errors = pd.Series(100 * (1 - troika.pair_accuracy_[first, second]), names).dropna()
     title = f"{prefix}The hardest of the {len(names)} specialists' pairs"
-    yield kinds.bars(errors.nlargest(N_HARDEST_PAIRS), "Out-of-fold error, %", title)
+    return kinds.bars(errors.nlargest(N_HARDEST_PAIRS), "Out-of-fold error, %", title)
 
 
 def _centroid_plane(scene: Scene) -> Plane | None:
@@ -133,7 +135,7 @@ def _clusters(scene: Scene) -> Iterator[Block]:
         plot = plane.plot(
             "Rows, and the clusters' centroids", inspection.X, inspection.truth, classes
         )
-        dots, rings = plane.centroids(inspection.model, classes)
+        dots, rings = plane.landmarks(inspection.model, classes)
         ((across, up),) = plane.place(inspection.X.iloc[[scene.row]])
         to = clusters.index.get_loc(scene.explanation.index[0])
         link = segments(

@@ -19,7 +19,7 @@ from ..model.tables import Data
 
 
 def plane_fields(scene: Scene) -> Iterator[Field]:
-    names = [str(name) for name in numeric_columns(scene.data.X)]
+    names = _numeric_names(scene)
     if len(names) <= 2:
         return
     axes = _axes(scene)
@@ -41,17 +41,23 @@ def plane_fields(scene: Scene) -> Iterator[Field]:
 
 
 def has_plane(scene: Scene) -> bool:
-    return len(numeric_columns(scene.data.X)) >= 2
+    return len(_numeric_names(scene)) >= 2
 
 
 def plane_of(scene: Scene) -> Plane:
-    X = scene.data.X.iloc[scene.data.working]
-    return Plane.through(X, [find_column(X, name) for name in _axes(scene)])
+    data = scene.data
+    columns = [find_column(data.X, name) for name in _axes(scene)]
+    return scene.engine.latest(
+        "plane", (data, columns), lambda: Plane.through(data.X.iloc[data.working], columns)
+    )
+
+
+def _numeric_names(scene: Scene) -> list[str]:
+    return [str(name) for name in numeric_columns(scene.data.X)]
 
 
 def _axes(scene: Scene) -> tuple[str, ...]:
-    usable = set(map(str, numeric_columns(scene.data.X)))
-    return scene.spec.axes if set(scene.spec.axes) <= usable else ()
+    return scene.spec.axes if set(scene.spec.axes) <= set(_numeric_names(scene)) else ()
 
 
 def part_of(scene: Scene, slot: str) -> Any:

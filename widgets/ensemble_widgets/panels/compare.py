@@ -1,19 +1,21 @@
 """The leaderboard, the current ensemble's mistakes, and the final test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from ensemble_workbench.data.messages import counted
+from ensemble_workbench.data.messages import counted, some
+from ensemble_workbench.study.comparison.result import Comparison
 
 from ..controls.fields import Field, action, heading, html, setting
 from ..controls.wording import in_screen_words
 from ..draw import kinds
-from ..draw.canvas import Block
-from ..draw.plot import shortened
+from ..draw.canvas import Block, Deferred, deferred
+from ..draw.plot import Plot, shortened
 from ..draw.tables import Card, HtmlCell, button, checkbox, paragraphs, table
 from ..model.final import n_evaluations, recorded_final_score
 from ..model.metrics import METRICS
@@ -22,7 +24,9 @@ from .confusion import cell_card, confusion_card, picked_cell
 
 TITLE = "Compare"
 HINT = "All methods use the same folds. The best of many scores is optimistic: end on the test set."
+FOLDS = "Each fold, and their mean"
 MAX_PLOTTED = 20
+REDRAW_SECONDS = 0.5  # the least time between two states of a leaderboard that is filling
 
 
 def fields(scene: Scene) -> Iterator[Field]:
@@ -65,20 +69,42 @@ def _family(scene: Scene, name: str, ids: list[str]) -> Markup:
 
 
 def blocks(scene: Scene) -> list[Block]:
-    result, name = scene.comparison, scene.spec.metric
-    found: list[Block] = [*_final_score(scene), _leaderboard(scene), confusion_card(scene)]
+    mistakes = [confusion_card(scene)]
     if picked_cell(scene):
-        found.append(cell_card(scene, "stacking"))
-    folds = (
-        METRICS[name].shown(result.scores[name].unstack().loc[result.leaderboard.index]).dropna()
-    )
-    plot = kinds.dots(folds[:MAX_PLOTTED], METRICS[name].heading, "Each fold, and their mean")
-    note = f"The best {MAX_PLOTTED}." * (len(folds) > MAX_PLOTTED)
-    return [*found, replace(plot, note=note)]
+        mistakes.append(cell_card(scene, "stacking"))
+    board = _filling_leaderboard(scene, scene.score_each(scene.contenders))
+    if isinstance(board, Deferred):
+        folds: Block = deferred(FOLDS, "the leaderboard", lambda: _folds(scene))
+    else:
+        folds = _folds(scene)
+    return [*_final_score(scene), board, *mistakes, folds]
 
 
-def _leaderboard(scene: Scene) -> Card:
-    result, objective = scene.comparison, scene.objective
+def _folds(scene: Scene) -> Plot:
+    result, name = scene.comparison, scene.spec.metric
+    scores = result.scores[name].unstack().loc[result.leaderboard.index].dropna()
+    plot = kinds.dots(METRICS[name].shown(scores[:MAX_PLOTTED]), METRICS[name].heading, FOLDS)
+    return replace(plot, note=f"The best {MAX_PLOTTED}." * (len(scores) > MAX_PLOTTED))
+
+
+def _filling_leaderboard(scene: Scene, steps: Iterator[None]) -> Block:
+    """The methods that are scored already. Each of the `steps` scores one more."""
+    waiting = [name for name, model in scene.contenders.items() if not scene.is_scored(model)]
+    if not waiting:
+        return _leaderboard(scene, scene.comparison)
+
+    def score_more() -> Block:
+        due = monotonic() + REDRAW_SECONDS
+        for _ in steps:
+            if monotonic() > due:
+                break
+        return _filling_leaderboard(scene, steps)
+
+    return Deferred(_leaderboard(scene, scene.comparison_so_far, waiting), score_more)
+
+
+def _leaderboard(scene: Scene, result: Comparison, waiting: Sequence[str] = ()) -> Card:
+    objective = scene.objective
     board, current = result.leaderboard, next(iter(result.candidates))
     name, *others = objective.metrics
     metric, failed = METRICS[name], Markup("<span class='ew-error'>{}</span>")
@@ -90,7 +116,7 @@ def _leaderboard(scene: Scene) -> Card:
         {
             "Pool": pools,
             metric.heading: metric.shown(board[name]),
-            "95% interval": [*map(objective.interval, board[f"{name}_low"], board[f"{name}_high"])],
+            "95% interval": [*map(metric.interval, board[f"{name}_low"], board[f"{name}_high"])],
             **{METRICS[other].heading: METRICS[other].shown(board[other]) for other in others},
             "Members": board["members"].round().astype("Int64"),
             "Fit, ms": (1000 * board["fit_seconds"]).round().astype("Int64"),
@@ -102,9 +128,14 @@ def _leaderboard(scene: Scene) -> Card:
         form={METRICS[one].heading: ".1f" if METRICS[one].percent else ",.3f" for one in METRICS},
         style="full ew-board",
     )
-    verdict = result.verdict.replace(
-        f"{name} {board[name].iloc[0]:.3f}", f"{metric.in_text} {metric.text(board[name].iloc[0])}"
-    )
+    if waiting:  # a verdict on some of the methods would mislead
+        body = paragraphs([f"Still to come: {some(waiting, 6)}."], "quiet") + body
+    elif len(board) > 1:
+        best = board[name].iloc[0]
+        verdict = result.verdict.replace(
+            f"{name} {best:.3f}", f"{metric.in_text} {metric.text(best)}"
+        )
+        body = paragraphs([verdict], "ew-verdict") + body
     note = f"{len(result.folds)} folds of the {len(result.index):,} working rows"
     in_time = scene.spec.time_order
     note += ", in time order." if in_time else ". More repeats (in Data) sharpen the verdict."
@@ -114,7 +145,6 @@ def _leaderboard(scene: Scene) -> Card:
         note += " Each method is calibrated, and decides for the goal."
     if scene.spec.cutoff is not None:
         note += " Only the current ensemble uses the threshold that you set."
-    body = paragraphs([verdict] * (len(board) > 1), "ew-verdict") + body
     return Card("Leaderboard", body, note, wide=True)
 
 

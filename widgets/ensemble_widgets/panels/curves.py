@@ -92,10 +92,8 @@ def ranking_plots(report: Assessment) -> Iterator[Plot]:
     yield plot("Lift", "flagged", "lift", axes, [1, 1])
 
     bins = 100 * report.calibration
-    predicted, limits = (
-        bins["predicted"],
-        (0, min(104, 1.15 * bins[["predicted", "high"]].max().max())),
-    )
+    predicted = bins["predicted"]
+    limits = 0, min(104, 1.15 * bins[["predicted", "high"]].max().max())
     marks = [
         Marks("dashes", limits, limits, GREY, "perfectly calibrated", 1.5),
         segments(predicted, bins["low"], predicted, bins["high"], opacity=0.5),

@@ -15,8 +15,9 @@ from ..draw.canvas import Block
 from ..draw.plot import shortened
 from ..draw.tables import Card
 from ..model.choices import choose_method, choose_table, without_goal
+from ..model.field_groups import COLUMN_ROLES, FILE, N_FOLDS, OWN_DATA, Design
 from ..model.scene import Scene
-from ..model.spec import COLUMN_ROLES, FILE, N_FOLDS, OWN_DATA, TEST_SHARES, Design, Spec
+from ..model.spec import TEST_SHARES, Spec
 from ..model.tables import absent_columns, known_column, target_of
 from .common import has_plane, plane_fields, plane_of, rows_table
 from .goal import goal_fields
@@ -25,7 +26,6 @@ from .table_summary import classes_card, columns_card, summary_card
 
 TITLE = "Data"
 HINT = "Check how the table was read. Untick a column to leave it out."
-NEEDS_NO_SCORE = True
 
 
 def fields(scene: Scene) -> Iterator[Field]:
@@ -140,7 +140,11 @@ def _to_auto(spec: Spec) -> dict[str, Any]:
 
 def blocks(scene: Scene) -> list[Block]:
     data = scene.data
-    found: list[Block] = [summary_card(scene), classes_card(data), columns_card(scene)]
+
+    def summaries() -> list[Card]:
+        return [summary_card(scene), classes_card(data), columns_card(scene)]
+
+    found: list[Block] = [*scene.engine.latest("summaries", data, summaries)]
     if has_plane(scene):
         X, y, _ = data.part(data.working)
         plot = plane_of(scene).plot("The working rows", X, y, data.classes)

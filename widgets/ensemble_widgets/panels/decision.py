@@ -17,6 +17,7 @@ from ..draw.plot import shortened
 from ..draw.tables import Card, HtmlCell, button, class_chip, paragraphs, table
 from ..model.metrics import METRICS
 from ..model.objective import sole_searcher
+from ..model.report import Report
 from ..model.scene import Scene
 from .by_column import importances_view
 from .common import row_field
@@ -67,7 +68,7 @@ def blocks(scene: Scene) -> list[Block]:
     found += [_matrix(scene, report), _listed_rows(scene)]
     if spec.fold is not None:  # a row has been picked
         found += row_views(scene, reveal=True)
-    found += [_measures(scene, report), importances_view(scene)]
+    found += [_measures(report), importances_view(scene)]
     return [*found, *ranking_plots(report)] if can_rank else found
 
 
@@ -86,10 +87,11 @@ def _summary(scene: Scene, report: Assessment, source: Any) -> Card:
         )
         text = form.format(percent(value["recall"]), label, percent(value["precision"]))
     if "cost" in value:
-        cost, baseline = number(value["cost"]), number(report.measures["baseline"]["cost"])
+        baseline = report.measures["baseline"]["cost"]
         form = Markup(" That costs <b>{}</b> per row, against {} without a model.")
-        text += form.format(cost, baseline)
-        if not report.measures["high"]["cost"] < report.measures["baseline"]["cost"]:
+        text += form.format(number(value["cost"]), number(baseline))
+        # During a drag the cost has no interval, and its value stands in.
+        if not report.measures.loc["cost", ["value", "high"]].max() < baseline:
             text += " These rows do not show that the model is cheaper."
     if report.threshold is not None:
         form = Markup("The threshold on the probability of {} is <b>{:.3g}</b>. {}")
@@ -121,13 +123,14 @@ def _matrix(scene: Scene, report: Assessment) -> Card:
         shown = pd.concat([report.measures.loc[[report.goal.name]], shown])
     body += _measure_table(report, shown)
     note = f"{scene.out_of_fold.describe()} Click a cell for its rows."
-    return Card("Confusion matrix", body, note, len(scene.data.classes) > 5)
+    return Card("Confusion matrix", body, note, wide=len(scene.data.classes) > 5)
 
 
-def _measures(scene: Scene, report: Assessment) -> Card:
+def _measures(report: Report) -> Card:
     note = (
         f"Recall, precision and the curves are those of “{shortened(report.positive)}”. The "
-        "baseline gives all rows one class. These pool the folds; the score above is their mean."
+        "baseline gives all rows one class. These pool the folds; the score above is their mean. "
+        f"{report.about_intervals}"
     )
     return Card("All measures", _measure_table(report, report.measures), note)
 
@@ -139,8 +142,6 @@ def _measure_table(report: Assessment, measures: pd.DataFrame) -> Markup:
             title, meaning, is_share = MEASURES[str(name)]
         else:
             title, meaning, is_share = METRICS[str(name)].title, "", METRICS[str(name)].percent
-        if name == "cost" and report.goal.costs is not None:
-            line = line.clip(report.goal.costs.min())
         value, low, high, baseline = map(percent if is_share else number, line)
         about = meaning.format(shortened(report.positive))
         heading = HtmlCell(Markup("<span title='{}'>{}</span>").format(about, title))

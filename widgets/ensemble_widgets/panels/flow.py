@@ -43,10 +43,8 @@ def flow(scene: Scene) -> list[Stage]:
 class Flow:
     def __init__(self, scene: Scene) -> None:
         inspection, self.scene = scene.inspection, scene
-        self.row, self.proba = (
-            inspection.rows.take(np.array([scene.row])),
-            inspection.proba[scene.row],
-        )
+        self.row = inspection.rows.take(np.array([scene.row]))
+        self.proba = inspection.proba[scene.row]
         self.model, self.members, self.part = inspection.model, inspection.members, "combiner"
         self.lines = scene.explanation
         alone = not (scene.spec.selector or scene.spec.layers or scene.spec.combiner)
@@ -124,12 +122,8 @@ class Flow:
         made, links = [], []
         for at, one in enumerate(layer.values()):
             title = self.scene.menu.title(self.scene.spec.layers[n][at].id)
-            made.append(
-                Box(
-                    self._node(title, produced.proba[0, at], f"layer {n} {at}"),
-                    [produced.names[at]],
-                )
-            )
+            node = self._node(title, produced.proba[0, at], f"layer {n} {at}")
+            made.append(Box(node, [produced.names[at]]))
             links += self._by_credit(one, boxes, given, at)
         if passed := produced.names[len(layer) :]:
             links += [
@@ -202,25 +196,14 @@ class Flow:
         for at, (a, b) in enumerate(combinations(shown.tolist(), 2)):
             own = np.zeros(len(self.classes))
             own[[a, b]] = chance[a, b], 1 - chance[a, b]
-            specialists.append(
-                self._node(
-                    f"{shortened(self.classes[a], 23)} or {shortened(self.classes[b], 23)}",
-                    own,
-                    self.part,
-                )
-            )
+            title = " or ".join(shortened(self.classes[c], 23) for c in (a, b))
+            specialists.append(self._node(title, own, self.part))
             for c in (a, b):
                 voted.append(Link(at, int(shown.searchsorted(c)), own[c] / 2, self.colours[c]))
             for source, box in enumerate(boxes):
                 produced = outputs.proba[0, np.isin(outputs.names, box.names)].sum(axis=0)[[a, b]]
-                fed.append(
-                    Link(
-                        source,
-                        at,
-                        produced.max() / len(outputs.names),
-                        self.colours[(a, b)[produced.argmax()]],
-                    )
-                )
+                colour = self.colours[(a, b)[produced.argmax()]]
+                fed.append(Link(source, at, produced.max() / len(outputs.names), colour))
         meta = troika.class_scores(scores)[0]
         metas = [self._class_node(c, f"{meta[c]:.0%}", meta[c]) for c in shown]
         top = self._node("All classes", self.proba, self.part)

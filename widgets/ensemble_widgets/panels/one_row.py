@@ -3,7 +3,8 @@
 from markupsafe import Markup
 
 from ..draw.canvas import Block
-from ..draw.diagram import diagram
+from ..draw.diagram import Diagram
+from ..draw.plot import shortened
 from ..draw.tables import Card, table
 from ..model.scene import Scene
 from .by_column import contributions_view
@@ -18,17 +19,19 @@ def row_views(scene: Scene, selected: str = "", reveal: bool = False) -> list[Bl
     values = Markup("<div class='ew-values'>{}</div>").format(
         rows_table(scene.data, row, scene.data.X.iloc[row])
     )
-    body = row_summary(scene) + values + diagram(flow(scene), selected)
-    if reveal:
-        body += Markup("<div data-reveal='{}'></div>").format(row[0])
     note = (
         "A line is as thick as what flows along it for this row. Pale lines are weights, and "
         f"dashed ones are negative. {inspection.note}"
     )
+    name, truth = scene.data.name_of(row[0]), shortened(inspection.truth[scene.row])
+    diagram = Diagram(flow(scene), f"{name}, of class {truth}, through the ensemble", note)
+    body = row_summary(scene) + values + diagram.html(selected)
+    if reveal:
+        body += Markup("<div data-reveal='{}'></div>").format(row[0])
     members = table(member_table(scene).rename(columns=str.capitalize), style="tight")
     support = "Support is the member's probability for the ensemble's most probable class."
     return [
-        Card("One row through the ensemble", body, note, wide=True, scrolls=False),
+        Card("One row through the ensemble", body, note, wide=True, still=diagram, scrolls=False),
         contributions_view(scene),
         Card("Each member on this row", members, support),
     ]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ensemble_workbench.catalogue import entry, make
-from ensemble_workbench.data.encoding.labels import positions
 from ensemble_workbench.data.messages import counted
 from ensemble_workbench.selectors.static.kappa import cohen_kappa
 from ensemble_workbench.typing import Array
@@ -22,7 +21,8 @@ from ..draw.plot import Axis, Marks, Plot, segments
 from ..model.assembly import is_single
 from ..model.inspection import Inspection
 from ..model.scene import Scene
-from ..model.spec import Spec, Step
+from ..model.spec import Spec
+from ..model.step import Step
 from .common import part_of
 
 TITLE = "Pool"
@@ -77,33 +77,32 @@ def _learners(scene: Scene, pool: Any) -> Iterator[Field]:
 
 def blocks(scene: Scene) -> list[Block]:
     inspection = scene.inspection
-    found: list[Block] = [_accuracies(inspection)]
+    found: list[Block] = [*scene.engine.latest("pool", inspection, lambda: _plots(inspection))]
     if len(inspection.members) > 1:
-        found += [
-            _growth(inspection),
-            _diversity(inspection, scene.spec.measure),
-            _kappa_error(inspection),
-        ]
+        found.insert(2, _diversity(inspection, scene.spec.measure))
+    return found
+
+
+def _plots(inspection: Inspection) -> list[Plot]:
+    """All that do not depend on the measure of diversity."""
+    found = [_accuracies(inspection)]
+    if len(inspection.members) > 1:
+        found += [_growth(inspection), _kappa_error(inspection)]
     curves = list(_learning_curves(inspection))
-    found = [*curves] if curves and len(inspection.members) == 1 else [*found, *curves]
+    found = curves if curves and len(inspection.members) == 1 else [*found, *curves]
     if hasattr(inspection.members, "row_weights"):
         rounds = pd.RangeIndex(1, len(inspection.members) + 1, name="Round")
         errors = pd.Series(100 * inspection.members.errors, rounds)  # type: ignore[attr-defined]
         found.append(kinds.lines(errors, "Weighted training error, %", "Each round's member"))
-        found.append(
-            kinds.lines(
-                pd.Series(inspection.members.weights, rounds), "Weight", "Its weight in the vote"
-            )
-        )
+        weights = pd.Series(inspection.members.weights, rounds)
+        found.append(kinds.lines(weights, "Weight", "Its weight in the vote"))
     if trace := getattr(inspection.members, "trace_", None):
         found.append(kinds.path(trace))
     return found
 
 
 def _accuracies(inspection: Inspection) -> Plot:
-    own = 100 * inspection.hits.mean(axis=0)
-    whole = 100 * np.mean(inspection.predicted == inspection.truth)
-    note = inspection.note
+    own, whole, note = inspection.accuracies, inspection.accuracy, inspection.note
     if len(own) < (asked := inspection.model.used_pool().size()):
         note += f" The pool ended with {len(own)} of the {asked} members that were asked for."
     if (oob := getattr(inspection.members, "oob_score", None)) is not None:
@@ -129,7 +128,7 @@ def _growth(inspection: Inspection) -> Plot:
     sizes = np.unique(np.linspace(1, len(members), MAX_SIZES).round().astype(int))
     every = np.ones(len(members)) if weights is None else weights
     voted = [outputs.tally(every * (np.arange(len(members)) < n)).argmax(axis=1) for n in sizes]
-    right = 100 * (outputs.classes[np.array(voted)] == inspection.truth).mean(axis=1)
+    right = 100 * (np.array(voted) == inspection.y).mean(axis=1)
     anyone = 100 * np.logical_or.accumulate(inspection.hits, axis=1).mean(axis=0)[sizes - 1]
     marks = [
         Marks("line", sizes, right, label="majority vote" if weights is None else "weighted vote"),
@@ -145,11 +144,10 @@ def _learning_curves(inspection: Inspection) -> Iterator[Plot]:
         return
     dataset, members = inspection.dataset, inspection.members
     sample = kinds.sample_positions(len(dataset), MAX_CURVE_ROWS)
-    truth = positions(inspection.truth, members.classes)
-    known = np.flatnonzero(truth >= 0)  # the training rows may lack a class
+    known = np.flatnonzero(inspection.y >= 0)
     sets = {
         "training rows": (dataset.rows.take(sample), dataset.y[sample]),
-        "held-out rows": (inspection.rows.take(known), truth[known]),
+        "held-out rows": (inspection.rows.take(known), inspection.y[known]),
     }
     for name, member in zip(members.names, members.fitted, strict=True):
         if hasattr(member, "staged_proba_of"):
@@ -177,9 +175,8 @@ def _log_loss(y: Array, proba: Array) -> float:
 def _diversity(inspection: Inspection, measure: str) -> Plot:
     if measure not in PAIRWISE:
         raise ValueError(f"measure must be one of {', '.join(PAIRWISE)}, not {measure!r}.")
-    matrix = make(measure)(inspection.outputs, inspection.truth, matrix=True).mask(
-        np.eye(len(inspection.members), dtype=bool)
-    )
+    matrix = make(measure)(inspection.outputs, inspection.truth, matrix=True)
+    matrix = matrix.mask(np.eye(len(matrix), dtype=bool))
     if len(matrix) > MAX_NAMED:
         numbers = pd.RangeIndex(1, len(matrix) + 1, name="Member")
         matrix = matrix.set_axis(numbers).set_axis(numbers, axis=1)
@@ -188,17 +185,11 @@ def _diversity(inspection: Inspection, measure: str) -> Plot:
 
 
 def _kappa_error(inspection: Inspection) -> Plot:
-    known = np.isin(inspection.truth, inspection.outputs.classes)
-    kappa = cohen_kappa(
-        inspection.outputs.held_out(
-            np.where(known, inspection.truth, inspection.outputs.classes[0])
-        )
-    )
+    outputs = inspection.outputs
+    # Kappa ignores the labels, so any class may stand in for one that the members lack.
+    kappa = cohen_kappa(outputs.held_out(outputs.classes[inspection.y.clip(0)]))
     first, second = np.triu_indices(len(kappa), 1)
-    error, shown = (
-        100 * (1 - inspection.hits.mean(axis=0)),
-        kinds.sample_positions(len(first), MAX_PAIRS),
-    )
+    error, shown = 100 - inspection.accuracies, kinds.sample_positions(len(first), MAX_PAIRS)
     x, y = kappa[first, second][shown], (error[first] + error[second])[shown] / 2
     many, sampled = len(x) > 60, kinds.sampling_note(len(first), "pairs", MAX_PAIRS)
     return Plot(

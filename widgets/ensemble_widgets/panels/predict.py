@@ -1,26 +1,29 @@
 """Apply the ensemble to another file, and check that file first."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from ensemble_workbench.data.messages import counted
+from ensemble_workbench.persistence.new_rows import Predictions
 
 from ..controls.fields import Field, action, heading, setting
 from ..controls.wording import in_screen_words
 from ..draw import kinds
 from ..draw.canvas import Block, Deferred
 from ..draw.colours import GREY, class_colours
+from ..draw.plot import Plot
 from ..draw.tables import Card, paragraphs, table
-from ..model.exports import first_reasons, new_predictions, predict_new_file
+from ..model.new_file import as_lines, first_reasons, predict_new_file
 from ..model.scene import Scene
 from .reading import file_field, reading_fields, sheet_field, type_fields
 
 TITLE = "Predict"
 HINT = "The ensemble is trained on all rows of your table, and predicts each row of the new file."
-NEEDS_NO_SCORE = True
 MAX_CLASSES, MAX_ROWS = 30, 20
+ROWS_AT_A_TIME = 5  # get their reasons, which take a while for each row of a large model
 NO_ANSWER = "no answer"
 
 
@@ -49,41 +52,53 @@ def fields(scene: Scene) -> Iterator[Field]:
 
 
 def blocks(scene: Scene) -> list[Block]:
-    spec, classes = scene.spec, scene.data.classes
-    if not spec.new_file:
+    if not scene.spec.new_file:
         return [Card("No file yet", paragraphs(["Choose or upload one on the left."]), wide=True)]
     predictions = predict_new_file(scene)
-    labels, name = predictions.answers["prediction"], Path(spec.new_file).name
-    facts = [f"{counted(len(labels), 'row')} of {name}, each with its line number"]
-    facts += [f" and {' and '.join(map(str, predictions.ids))}"] * (not predictions.ids.empty) + [
-        "."
+    name = Path(scene.spec.new_file).name
+    return [
+        _what_was_read(scene, predictions, name),
+        _classes(scene, predictions.answers["prediction"]),
+        _first_rows(scene, predictions),
     ]
-    if spec.abstain:
-        facts += [f" {labels.isna().sum():,} get no answer, being under {spec.threshold:g}."]
+
+
+def _what_was_read(scene: Scene, predictions: Predictions, name: str) -> Card:
+    labels = predictions.answers["prediction"]
+    beside = " and ".join(["its line number", *map(str, predictions.ids)])
+    facts = f"{counted(len(labels), 'row')} of {name}, each with {beside}."
+    if scene.spec.abstain:
+        facts += f" {labels.isna().sum():,} get no answer, being under {scene.spec.threshold:g}."
     warnings = paragraphs(map(in_screen_words, predictions.notes), "ew-warning")
     checks = warnings or paragraphs(["The file passed every check."], "quiet")
+    return Card("What was read", paragraphs([facts]) + checks, wide=True)
 
+
+def _classes(scene: Scene, labels: pd.Series) -> Plot:
+    classes = scene.data.classes
     counts = labels.value_counts().reindex(classes, fill_value=0)[:MAX_CLASSES]
     colours = class_colours(counts.index, classes)
-    if spec.abstain:
-        counts, colours = (
-            pd.concat([counts, pd.Series({NO_ANSWER: labels.isna().sum()})]),
-            [*colours, GREY],
-        )
-    lines = new_predictions(predictions)[:MAX_ROWS]
-    lines = lines.set_index(lines.columns[0]).rename_axis("Line")
-    title = "The first predictions" if len(labels) > MAX_ROWS else "The predictions"
+    if scene.spec.abstain:
+        counts = pd.concat([counts, pd.Series({NO_ANSWER: labels.isna().sum()})])
+        colours.append(GREY)
+    return kinds.counts(counts, "Rows", "Predicted classes", colours)
 
-    def card(lines: pd.DataFrame, note: str = "") -> Card:
-        return Card(title, table(lines, form=".3f", style="tight"), note, wide=True)
 
-    def with_reasons() -> Card:
-        reasons = first_reasons(scene, MAX_ROWS)
+def _first_rows(scene: Scene, predictions: Predictions) -> Block:
+    lines = as_lines(predictions)[:MAX_ROWS]
+    title = "The first predictions" if len(predictions.lines) > MAX_ROWS else "The predictions"
+
+    def card(shown: pd.DataFrame, note: str = "") -> Card:
+        shown = shown.set_index(shown.columns[0]).rename_axis("Line")
+        return Card(title, table(shown, form=".3f", style="tight"), note, wide=True)
+
+    def with_reasons(n_done: int) -> Block:
+        reasons = first_reasons(scene, min(n_done + ROWS_AT_A_TIME, len(lines)))
         note = f"In brackets, what a value adds to the predicted class's {reasons.attrs['scale']}."
-        return card(pd.concat([lines, reasons.set_axis(lines.index)], axis=1), note)
+        so_far = card(pd.concat([lines, reasons], axis=1), note)
+        more = partial(with_reasons, len(reasons))
+        return Deferred(so_far, more) if len(reasons) < len(lines) else so_far
 
-    return [
-        Card("What was read", paragraphs(["".join(facts)]) + checks, wide=True),
-        kinds.counts(counts, "Rows", "Predicted classes", colours),
-        Deferred(title, with_reasons, wide=True) if spec.reasons else card(lines),
-    ]
+    if not scene.spec.reasons:
+        return card(lines)
+    return Deferred(card(lines, "Waiting for the reasons."), partial(with_reasons, 0))

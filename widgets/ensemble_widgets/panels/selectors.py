@@ -15,6 +15,7 @@ from ..controls.methods import slot_fields
 from ..draw import kinds
 from ..draw.canvas import Block
 from ..draw.colours import BLUE, GREY, INK, class_colours
+from ..draw.plane import MAX_ROWS
 from ..draw.plot import Axis, Marks, Plot, segments
 from ..draw.tables import Card, HtmlCell, class_chip, paragraphs, table
 from ..model.inspection import Inspection
@@ -69,7 +70,7 @@ def blocks(scene: Scene) -> list[Block]:
     if trace := getattr(selector, "trace_", None):
         found.append(replace(kinds.path(trace), height=280))
     lines = pd.DataFrame(
-        {"Accuracy, %": 100 * inspection.hits.mean(axis=0)[chosen]},
+        {"Accuracy, %": inspection.accuracies[chosen]},
         np.array(inspection.members.names)[chosen],
     )
     if getattr(selector, "weights_", None) is not None:
@@ -80,18 +81,19 @@ def blocks(scene: Scene) -> list[Block]:
 
 def _map(inspection: Inspection, chosen: np.ndarray) -> Plot:
     votes = inspection.outputs.votes[kinds.sample_positions(len(inspection.rows))].T
-    said = (votes[:, :, None] == np.unique(votes)).reshape(len(votes), -1) / (
-        2 * votes.shape[1]
-    ) ** 0.5
+    one_hot = (votes[:, :, None] == np.unique(votes)).reshape(len(votes), -1)
+    points = one_hot / np.sqrt(2 * votes.shape[1])  # a squared distance is then the disagreement
     places = np.zeros((len(votes), 2))
-    if np.ptp(said, axis=0).any():
-        places = PCA(2, random_state=0).fit_transform(said)
+    if np.ptp(points, axis=0).any():
+        places = PCA(2, random_state=0).fit_transform(points)
     dropped = np.delete(places, chosen, axis=0)
     marks = [
         Marks("dots", dropped[:, 0], dropped[:, 1], GREY, "dropped" * bool(len(dropped)), 34, 0.6),
         Marks("dots", places[chosen, 0], places[chosen, 1], BLUE, "kept", 80),
     ]
     note = "A projection of their votes: members that lie close together vote alike."
+    if len(inspection.rows) > votes.shape[1]:
+        note += f" It uses a random {votes.shape[1]} of the {len(inspection.rows):,} rows."
     axes = Axis("Principal component 1"), Axis("Principal component 2")
     return Plot("A map of the members", *axes, marks, note=note, height=280)
 
@@ -99,12 +101,11 @@ def _map(inspection: Inspection, chosen: np.ndarray) -> Plot:
 def _dynamic(scene: Scene) -> list[Block]:
     inspection, classes = scene.inspection, scene.data.classes
     lines = member_table(scene)
-    near = pd.DataFrame()
+    near, note = pd.DataFrame(), ""
     if hasattr(inspection.model.selector_, "neighbours"):
-        near = inspection.model.neighbours(inspection.X.iloc[[scene.row]]).droplevel("row")[
-            :MAX_NEIGHBOURS
-        ]
-    said = row_summary(scene) + paragraphs([_who_decided(scene)])
+        near = inspection.model.neighbours(inspection.X.iloc[[scene.row]]).droplevel("row")
+        near = near[:MAX_NEIGHBOURS]
+    decision = row_summary(scene) + paragraphs([_who_decided(scene)])
     found: list[Block] = [replace(_points(scene, near), height=300)] if has_plane(scene) else []
     shown = lines[[name for name in ("competence", "weight", "vote") if name in lines]]
     if len(near):
@@ -115,23 +116,17 @@ def _dynamic(scene: Scene) -> list[Block]:
             "Members right": hits.sum(axis=1).to_numpy(),
         }
         ranked = pd.DataFrame({"Neighbour": np.arange(len(near)) + 1} | facts)
-        said += rows_table(scene.data, inspection.trained[near.index], ranked)
+        decision += rows_table(scene.data, inspection.trained[near.index], ranked)
         for n, line in enumerate(hits[shown.index].to_numpy(), 1):
             shown[str(n)] = np.array([WRONG, RIGHT])[line.astype(int)]
-    note = "A tick marks a neighbour that the member gets right; 1 is the nearest." * bool(
-        len(near)
-    )
-    if len(near) and not 0 < (inspection.model.selector_.region_.k or 0) <= len(near):
-        note += f" Only the nearest {len(near)} of the region are listed."
+        note = "A tick marks a neighbour that the member gets right; 1 is the nearest."
+        if not 0 < (inspection.model.selector_.region_.k or 0) <= len(near):
+            note += f" Only the nearest {len(near)} of the region are listed."
+    members = table(shown.rename(columns=str.capitalize), style="tight")
     return [
         *found,
-        Card("The decision", said, inspection.note),
-        Card(
-            "The members' competence",
-            table(shown.rename(columns=str.capitalize), style="tight"),
-            note,
-            True,
-        ),
+        Card("The decision", decision, inspection.note),
+        Card("The members' competence", members, note, wide=True),
     ]
 
 
@@ -139,9 +134,8 @@ def _who_decided(scene: Scene) -> str:
     lines = scene.explanation
     if k := deciding_neighbours(scene):
         return (
-            f"Its {k} nearest neighbours decided "
-            "by their own labels. They agree enough for the row to count as easy under Hardness, "
-            "so no member was asked."
+            f"Its {k} nearest neighbours decided by their own labels. They agree enough for the "
+            "row to count as easy under Hardness, so no member was asked."
         )
     voting = lines.index[lines["weight"] != 0]
     if len(voting) == 1:
@@ -151,7 +145,7 @@ def _who_decided(scene: Scene) -> str:
 
 def _points(scene: Scene, near: pd.DataFrame) -> Plot:
     inspection, plane, classes = scene.inspection, plane_of(scene), scene.data.classes
-    shown = kinds.sample_positions(len(inspection.X), 300)
+    shown = kinds.sample_positions(len(inspection.X), MAX_ROWS)
     plot = plane.plot(
         "Click a row",
         inspection.X,

@@ -9,7 +9,8 @@ from ..controls.picker import Option
 from ..draw.canvas import Block
 from ..model.assembly import TOP_LAYER, default_of
 from ..model.scene import Scene
-from ..model.spec import Spec, Step
+from ..model.spec import Spec
+from ..model.step import Step
 from .combiner_views import combiner_views
 from .common import row_field
 from .one_row import row_views

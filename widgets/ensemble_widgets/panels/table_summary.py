@@ -17,8 +17,8 @@ from ..draw import kinds
 from ..draw.colours import class_colours
 from ..draw.plot import shortened
 from ..draw.tables import Card, HtmlCell, button, checkbox, class_chip, paragraphs, table
+from ..model.field_groups import FILE
 from ..model.scene import Scene
-from ..model.spec import FILE
 from ..model.tables import Data
 
 KINDS = {

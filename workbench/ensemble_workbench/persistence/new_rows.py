@@ -56,6 +56,12 @@ class NewRows:
     def find_columns(self, names: Sequence[str]) -> list[Hashable]:
         return list(dict.fromkeys(find_column(self.file.table, name) for name in names))
 
+    def beside(self, answers: pd.DataFrame, copied: Sequence[Hashable]) -> "Predictions":
+        """The answers for these rows, with their id column and the `copied` ones."""
+        key = self.id_column
+        ids = self.file.written([*copied] if key is None or key in copied else [key, *copied])
+        return Predictions(self.file.lines, ids, answers, self.notes, list(map(str, copied)))
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -80,11 +86,9 @@ def predict_file(
 ) -> Predictions:
     """Answer for each row of `file`, with `reasons` for every answer or `only_for` some."""
     new = NewRows.read(model, file, **options)
-    copied, key = new.find_columns(include), new.id_column
+    copied = new.find_columns(include)
     with unchecked():
-        table = answers(model, new.features, reasons, only_for, n_jobs)
-    ids = new.file.written(copied if key is None or key in copied else [key, *copied])
-    return Predictions(new.file.lines, ids, table, new.notes, list(map(str, copied)))
+        return new.beside(answers(model, new.features, reasons, only_for, n_jobs), copied)
 
 
 def assess_file(

@@ -180,6 +180,16 @@ class CBCA(Pooled):
             columns=np.array(self.schema_.matrix_names)[measured],
         )
 
+    def landmarks(self) -> dict[str, pd.DataFrame]:
+        """Give the points to mark on a map of the decision regions.
+
+        Returns
+        -------
+        dict of DataFrame
+            Under their label in the legend, the centroids, indexed by their classes.
+        """
+        return {"a centroid": self.centroids_.set_axis(pd.Index(self.clusters_["class"]))}
+
     @property
     def selected_features_(self) -> list[str]:
         return [self.schema_.matrix_names[i] for i in self.model_.features]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -78,6 +78,7 @@ class Assessment:
     source: str | None = None
     notes: list[str] = field(default_factory=list)
     positions: Array | None = None
+    rows_name: ClassVar[str] = "test rows"  # what the summary calls them
 
     @classmethod
     def of(
@@ -90,7 +91,7 @@ class Assessment:
         answers: Array | None = None,
         units: Array | None = None,
         **context: Any,
-    ) -> "Assessment":
+    ) -> Self:
         """Assess predictions that were made already.
 
         Parameters
@@ -129,7 +130,7 @@ class Assessment:
                 threshold = None  # the model decides in some way of its own
         return cls(ScoredRows(goal, y, proba, positive, sampling), answers, threshold, **context)
 
-    def at(self, threshold: float) -> "Assessment":
+    def at(self, threshold: float) -> Self:
         """Assess the same probabilities under another threshold. The model is not changed.
 
         Parameters

@@ -34,7 +34,8 @@ def summary(report: "Assessment") -> list[str]:
     """The findings, in a few sentences."""
     scored, measures, label = report.scored, report.measures, f"'{report.positive}'"
     value = measures["value"]
-    sentences = [f"{label} makes up {percent(scored.prevalence)} of {len(scored.y):,} test rows."]
+    rows = f"{len(scored.y):,} {report.rows_name}"
+    sentences = [f"{label} makes up {percent(scored.prevalence)} of {rows}."]
     subject = "The model"
     if "decision_rate" in value:
         sentences.append(f"The model answers {percent(value['decision_rate'])} of the rows.")

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ...core.domains import parameter
 from ...core.parts import parameters
 from ...learners import Tree
 from ..class_weight import WithClassWeight
@@ -18,8 +17,8 @@ class BaseForest(HomogeneousPool):
     n_members : int
         The number of trees.
     max_features : int, float, {"sqrt", "log2"} or None
-        The number of features drawn at each node. A float is a fraction of the features, and None
-        means all of them.
+        The number of features drawn at each node. A float is a fraction of the features, "sqrt" and
+        "log2" are those functions of their number, and None means all of them.
     max_depth : int or None
         The maximum depth of a tree. None means no limit.
     min_leaf : float
@@ -27,7 +26,7 @@ class BaseForest(HomogeneousPool):
     """
 
     n_members: int = 100
-    max_features: int | float | str | None = parameter("sqrt", suggestions=(None, "sqrt", "log2"))
+    max_features: int | float | str | None = "sqrt"
     max_depth: int | None = None
     min_leaf: float = 0
 
