@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 import ensemble_workbench as ew
 from ensemble_workbench.combiners.clustering.kmeans import VoteSpace
 from ensemble_workbench.core.run import Run
+from ensemble_workbench.kernels.combining.vote_kmeans import kmeans_plus_plus
 from tests.combiners.records import voters
 from tests.helpers import Rule, Spy, blobs
 
@@ -103,6 +104,15 @@ def test_its_k_means_is_as_good_as_scikit_learns_on_the_one_hot_rows(n_features)
     assert np.mean(squared.argmin(axis=1) == cluster) > 0.99
     theirs = KMeans(6, n_init=10, random_state=0).fit(points, sample_weight=weight).inertia_
     assert weight @ squared[np.arange(500), cluster] == pytest.approx(theirs, rel=0.02)
+
+
+@pytest.mark.parametrize("error", [-1e-14, 0, 1e-14])
+def test_rounding_error_does_not_choose_between_equally_good_seeds(error):
+    """After the row at 0, those at 10 and 11 are tried in turn, and each leaves the other at 1."""
+    votes, features = np.zeros((1, 3), np.uint16), np.array([[0.0, 10, 11]])
+    draws = np.array([[0, 0], [0.1, 0.9], [0.5, 0.5]])
+    seeds = kmeans_plus_plus(votes, features, np.array([1, 1, 1.0 + error]), draws)
+    assert seeds.tolist() == [0, 1, 2]
 
 
 class TestSemiSupervised:

@@ -12,6 +12,9 @@ from ..jit import kernel, step, unsigned
 BLOCK = 128  # rows whose distances are computed together
 MAX_ITERATIONS = 300
 TOLERANCE = 1e-4  # stop when an iteration lowers the inertia by less than this fraction
+# Two rows that are nearest to each other are equally good seeds. The first candidate wins such a
+# tie, since the rounding error of a sum differs between processors.
+SEED_TOLERANCE = 1e-12
 
 
 @kernel
@@ -48,7 +51,7 @@ def kmeans_plus_plus(labels: Array, features: Array, weight: Array, draws: Array
             for row in range(n_rows):
                 tried[row] = min(tried[row], nearest[row])
             potential = np.dot(tried, weight)
-            if potential < least:
+            if potential < least * (1 - SEED_TOLERANCE):
                 least, tried, kept = potential, kept, tried
         for row in range(n_rows):
             if kept[row] < nearest[row]:
