@@ -121,3 +121,11 @@ def test_the_interval_of_a_cost_ends_at_what_a_row_can_cost(gain):
     assert board.loc["tree", "neg_cost_low"] < board.loc["tree", "neg_cost_high"] == gain
     assert board["neg_cost_low"].min() >= -10
     assert "-0.000" not in repr(result)
+
+
+@pytest.mark.parametrize("positive", [None, *np.unique(y).tolist()])
+def test_so_does_the_area_under_the_roc_curve_with_ties(positive):
+    model = DecisionTreeClassifier(max_depth=3, random_state=0)
+    result = ew.compare(X, y, {"one": model}, scoring="roc_auc", positive=positive, cv=3)
+    expected = cross_validate(model, X, y, cv=result.folds, scoring="roc_auc")["test_score"]
+    np.testing.assert_allclose(result.scores.loc["one", "roc_auc"], expected)

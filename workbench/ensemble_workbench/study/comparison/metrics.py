@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer_names, roc_auc_score
+from sklearn.metrics import get_scorer_names
 
 from ...core.scoring import Answers, named_metrics, score
 from ...data.encoding.labels import positions
 from ...decisions import Goal
-from ...decisions.confusion import class_metric, confusion_matrix, matrix_metric
+from ...decisions.confusion import class_metric, confusion_matrix, matrix_metric, sweep
 from ...decisions.decision import ONE_SIDED
 from ...decisions.goal import COST, GoalScorer
 from ...typing import Array
@@ -51,10 +51,8 @@ def quick_score(scorer: Any, answers: Answers, truth: Array) -> float:
         proba = answers.predict_proba(answers.rows.table)
         of_truth = proba[np.arange(len(truth)), positions(truth, answers.classes_)]
         return float(np.log(of_truth.astype(np.float64).clip(EPSILON, 1 - EPSILON)).mean())
-    has_two_classes = len(answers.classes_) == 2
-    if scorer == "roc_auc" and has_two_classes and not hasattr(answers, "decision_function"):
-        proba = answers.predict_proba(answers.rows.table)
-        return float(roc_auc_score(positions(truth, answers.classes_), proba[:, 1]))
+    if _name(scorer) == "roc_auc" and (area := _roc_auc(scorer, answers, truth)) is not None:
+        return area
     of_all_classes = isinstance(scorer, str) and scorer != "accuracy" and not class_metric(scorer)
     if of_all_classes and (of_matrix := matrix_metric(scorer, None)):
         y, predicted = (positions(one, answers.classes_) for one in (truth, answers.labels))
@@ -62,9 +60,27 @@ def quick_score(scorer: Any, answers: Answers, truth: Array) -> float:
     return score(scorer, answers, truth)
 
 
+def _roc_auc(scorer: Any, answers: Answers, truth: Array) -> float | None:
+    """The area under the ROC curve of two classes. None leaves an unusual case to scikit-learn."""
+    classes = scorer.goal.classes if isinstance(scorer, GoalScorer) else answers.classes_
+    if {len(classes), len(answers.classes_)} != {2} or hasattr(answers, "decision_function"):
+        return None
+    positive = scorer.goal.positive if isinstance(scorer, GoalScorer) else 1
+    proba = answers.predict_proba(answers.rows.table)[:, positive]
+    matrices = sweep(proba, positions(truth, answers.classes_) == positive, None)[1]
+    false, true = matrices[:, 0, 1], matrices[:, 1, 1]
+    if not (n_pairs := false[-1] * true[-1]) or not np.isfinite(proba).all():
+        return None
+    return float(np.trapezoid(true, false) / n_pairs)
+
+
+def _name(scorer: Any) -> Any:
+    return scorer.metric if isinstance(scorer, GoalScorer) else scorer
+
+
 def needs_only_labels(scorer: Any) -> bool:
     """Whether a confusion matrix is known to be enough for it."""
-    name = scorer.metric if isinstance(scorer, GoalScorer) else scorer
+    name = _name(scorer)
     return isinstance(name, str) and (name == COST or matrix_metric(name, 0) is not None)
 
 
