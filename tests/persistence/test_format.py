@@ -8,7 +8,6 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ from ensemble_workbench.persistence import layouts, migrations, plain, trust
 from ensemble_workbench.persistence.soundness import reachable_objects
 from ensemble_workbench.study import auto
 from tests.helpers import blobs, outside_the_schema
+from tests.persistence.test_saving import stored_text
 from tests.study import own_parts
 
 SAVED = Path(__file__).with_name("saved")
@@ -70,7 +70,7 @@ def test_migrations_name_only_what_the_schema_has():
 def edit_schema(monkeypatch):
     """Change a class's table, as whoever renames or moves the class would."""
     tables = deepcopy(layouts._tables())
-    caches = layouts.layouts, layouts._by_class, trust._known
+    caches = layouts.layout_named, layouts._by_class, trust._known
     load = layouts.load
     monkeypatch.setattr(layouts, "_tables", lambda: tables)
     monkeypatch.setattr(layouts, "load", lambda path: load(path) if isinstance(path, str) else path)
@@ -113,8 +113,7 @@ def test_files_open_after_a_class_is_moved_and_renamed_with_its_attribute(
         assert any(type(one) is cls and "search_" in vars(one) for one in reachable_objects(model))
         expected = pd.read_csv(file.with_suffix(".csv"))
         np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
-    with ZipFile(tmp_path / "again.ew") as archive:
-        text = archive.read("schema.json").decode()
+    text = stored_text(tmp_path / "again.ew")
     assert [word for word in ("Area", "search_", "ensemble_workbench") if word in text] == []
 
 
@@ -124,8 +123,7 @@ def test_a_users_subclass_follows_a_renamed_attribute_of_its_base(folder, edit_s
     model = ew.load(SAVED / folder / "own-subclasses.ew", trusted=[own_parts.__name__])
     ew.save(model, tmp_path / "again.ew")
     assert {"hits_", "correct_"} & set(vars(model.members_["local"].selector_)) == {"correct_"}
-    with ZipFile(tmp_path / "again.ew") as archive:
-        assert "correct_" not in archive.read("schema.json").decode()
+    assert "correct_" not in stored_text(tmp_path / "again.ew")
 
 
 def test_an_attribute_outside_the_schema_is_noticed_and_still_kept(tmp_path):
@@ -149,8 +147,7 @@ def test_ours_inside_a_users_plain_object_is_stored_by_the_schema_too(tmp_path):
     first = FunctionTransformer(Holder(ew.learners.NaiveBayes().fit(X, y)))
     model = make_pipeline(first, ew.learners.Logistic()).fit(X, y)
     ew.save(model, tmp_path / "m")
-    with ZipFile(tmp_path / "m") as archive:
-        assert "ensemble_workbench" not in archive.read("schema.json").decode()
+    assert "ensemble_workbench" not in stored_text(tmp_path / "m")
     loaded = ew.load(tmp_path / "m", trusted=[__name__])
     np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
 

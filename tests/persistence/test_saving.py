@@ -59,6 +59,13 @@ def path(tmp_path):
     return tmp_path / "model.ew"
 
 
+def stored_text(path):
+    """All that the file says of the model, but for its arrays."""
+    with ZipFile(path) as archive:
+        names = {"values.json", "schema.json"} & set(archive.namelist())
+        return "".join(archive.read(name).decode() for name in names)
+
+
 def rewrite(path, name, change):
     with ZipFile(path) as archive:
         entries = {entry: archive.read(entry) for entry in archive.namelist()}
@@ -93,8 +100,8 @@ def test_every_method_has_such_a_file():
 
 
 def test_the_file_names_no_module_of_ours_and_records_its_versions(path):
+    assert "ensemble_workbench" not in stored_text(path)
     with ZipFile(path) as archive:
-        assert "ensemble_workbench" not in archive.read("schema.json").decode()
         header = json.loads(archive.read("ensemble-workbench.json"))
     assert header["format"] == 2
     assert "GaussianNB" in header["recipe"]
@@ -218,7 +225,7 @@ def test_what_is_not_a_whole_model_is_refused(path, spoil):
 def test_any_damage_to_the_archives_directory_is_named_or_harmless(path):
     data, X = path.read_bytes(), blobs()[0][:3]
     expected, refused = ew.load(path).predict_proba(X), 0
-    # The last two entries of the directory, and the record that ends it.
+    # The last entries of the directory, and the record that ends it.
     for at in range(data.rindex(b"schema.json") - 46, len(data)):
         path.write_bytes(data[:at] + bytes([data[at] ^ 0xA5]) + data[at + 1 :])
         try:
@@ -348,8 +355,7 @@ def test_ours_inside_scikit_learns_are_stored_as_records_too(wrap, tmp_path):
     model = wrap(ew.make("bagging", n_members=3)).fit(X, y == 0)
     before = model.predict_proba(X)
     ew.save(model, tmp_path / "m")
-    with ZipFile(tmp_path / "m") as archive:
-        assert "ensemble_workbench" not in archive.read("schema.json").decode()
+    assert "ensemble_workbench" not in stored_text(tmp_path / "m")
     for one in (model, ew.load(tmp_path / "m")):
         np.testing.assert_array_equal(one.predict_proba(X), before)
 
@@ -375,12 +381,3 @@ def test_a_member_that_scikit_learn_cannot_read_names_the_version_that_can(path)
     rewrite(path, saving.HEADER, lambda _: json.dumps(old))
     with pytest.raises(ValueError, match=r"scikit-learn==1\.8\.0"):
         ew.load(path)
-
-
-def test_long_lists_of_plain_values_come_back_with_their_types(path):
-    model = ew.load(path)
-    model.values_ = ("é\n", "1", 1, 1.0, 0.1 + 0.2, np.inf, np.nan, 2**70, True, None) * 3
-    model.lists_ = [list(model.values_), [*model.values_, np.float32(1), (1, 2)]]
-    ew.save(model, path)
-    loaded = ew.load(path)
-    assert repr((loaded.values_, loaded.lists_)) == repr((model.values_, model.lists_))

@@ -54,15 +54,15 @@ class Layout:
 
 
 @cache
+def layout_named(name: str) -> Layout:
+    """The layout of the class that has this name in a file. It imports only that class."""
+    cls = load((table := _tables()[name])["class"])
+    return _layout(name, cls, table, _tables()["any"] if _is_estimator_class(cls) else {})
+
+
 def layouts() -> dict[str, Layout]:
     """Every layout, keyed by the name that its class has in a file."""
-    shared = _tables()["any"]
-    found = {}
-    for name, table in _tables().items():
-        if table is not shared:
-            cls = load(table["class"])
-            found[name] = _layout(name, cls, table, shared if _is_estimator_class(cls) else {})
-    return found
+    return {name: layout_named(name) for name in _tables() if name != "any"}
 
 
 def layout_of(cls: type) -> Layout | None:

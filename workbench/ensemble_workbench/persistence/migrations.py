@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from ..data.description import Description
 from ..data.remembered import find_schema
-from .layouts import layout_of, layouts
+from .layouts import layout_named, layout_of, layouts
 from .old_boosting import upgrade_boosting
 from .soundness import reachable_objects
 
@@ -89,7 +89,7 @@ def upgrade_state(name: str, state: dict[str, Any]) -> dict[str, Any]:
     if name == "Guest":
         moved = {key: state.pop(key) for key in ("schema", "scale", "form", "columns")}
         added = {"imputes": False, "casts": None, "names": None, "new_levels": "missing"}
-        state["adapter"] = layouts()["Adapter"].build(moved | added)
+        state["adapter"] = layout_named("Adapter").build(moved | added)
     elif name == "Schema" and state["names"] and state["summary"] is None:
         state["description"] = Description(legacy=True).to_json()
     elif name == "selectors.Region" and "index_" in state:

@@ -1,6 +1,5 @@
 """Our objects as plain lists and dicts, under names that do not depend on where the code lives."""
 
-import json
 from copy import copy
 from types import FunctionType, ModuleType
 from typing import Any
@@ -11,11 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Bunch
 
 from . import migrations
-from .layouts import foreign_layout, layout_of, layouts
-
-# skops makes a node of each item, which for the values of a category takes longer than the model.
-MIN_JSON_ITEMS = 20
-JSON_TYPES = {str, int, float, bool, type(None)}
+from .layouts import foreign_layout, layout_named, layout_of, layouts
 
 
 def stored_classes() -> dict[str, type]:
@@ -30,8 +25,7 @@ def to_plain(model: Any) -> list[Any]:
 
     def pack(value: Any) -> Any:
         if type(value) in (list, tuple):
-            is_flat = len(value) >= MIN_JSON_ITEMS and set(map(type, value)) <= JSON_TYPES
-            return {type(value).__name__: json.dumps(value) if is_flat else list(map(pack, value))}
+            return {type(value).__name__: [pack(item) for item in value]}
         if type(value) in (dict, Bunch):  # skops takes few kinds of key, and confuses booleans
             pairs = [[pack(key), pack(item)] for key, item in value.items()]
             return {type(value).__name__.lower(): pairs}
@@ -81,14 +75,13 @@ def from_plain(records: list[Any], format: int) -> Any:
         if kind == "record":
             return built[content]
         if kind in ("dict", "bunch"):
-            pairs = {unpack(key): unpack(item) for key, item in content}
-            return pairs if kind == "dict" else Bunch(**pairs)
+            items = {unpack(key): unpack(item) for key, item in content}
+            return items if kind == "dict" else Bunch(**items)
         if kind == "distribution":
             return _distribution(*map(unpack, content))
         if kind == "masked":
             return np.ma.array(np.fromiter(unpack(content[0]), object), mask=content[1])
-        items = json.loads(content) if type(content) is str else map(unpack, content)
-        return {"list": list, "tuple": tuple}[kind](items)
+        return {"list": list, "tuple": tuple}[kind](map(unpack, content))
 
     if format == 1:
         migrations.upgrade_embedded(records)
@@ -105,7 +98,7 @@ def from_plain(records: list[Any], format: int) -> Any:
             state = {name: unpack(item) for name, item in record["state"].items()}
             if format == 1:
                 state = migrations.upgrade_state(record["class"], state)
-            instance = layouts()[record["class"]].build(state)
+            instance = layout_named(record["class"]).build(state)
             if "extra" in record:
                 vars(instance).update(unpack(record["extra"]))
         built.append(instance)

@@ -1,7 +1,7 @@
 """Save a fitted model, and load it without running any code from the file.
 
-The file is a skops archive with one more entry, `ensemble-workbench.json`, that gives the format
-version, the recipe and the versions of the libraries.
+The file is an `archive` of the model's `plain` records. One more entry, `ensemble-workbench.json`,
+gives the format version, the recipe and the versions of the libraries.
 """
 
 import json
@@ -14,13 +14,14 @@ from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZipFile
 
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..utils.files import write_atomically
-from ..utils.limits import require_memory
+from ..utils.limits import TooLargeError, require_memory
+from . import archive
 from .migrations import relocate_classes
 from .new_parameters import fill_new_parameters
 from .plain import from_plain, to_plain
@@ -45,32 +46,27 @@ def save(model: Any, path: str | PathLike[str]) -> None:
     path : str or path-like
         The file to write.
     """
-    from skops import io  # it imports every scikit-learn estimator, which is slow
-
     if not hasattr(model, "get_params") or isinstance(model, type):
         raise TypeError(f"save takes the model first and then the path, not {model!r}.")
     check_is_fitted(model)
-    try:
-        data = io.dumps(to_plain(model))
-    except (TypeError, RecursionError) as error:
-        raise ValueError(
-            f"The model holds something that cannot be stored as data ({error}). "
-            "A usual cause is a pandas Index among a member's parameters; make it a list."
-        ) from error
-    if lost := [name for name in io.get_untrusted_types(data=data) if "<" in name]:
-        raise ValueError(
-            f"The model uses {lost[0]}, which could not be loaded again. Give it a name in a "
-            "module."
-        )
     header = {
         "format": FORMAT,
         "recipe": " ".join(repr(model).split()),
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
     }
-    with ZipFile(buffer := _repacked(data, ZIP_DEFLATED), "a") as archive:
-        archive.writestr(HEADER, json.dumps(header, indent=2))
-    write_atomically(path, buffer.getvalue())
+    try:
+        data = archive.dumps(to_plain(model), {HEADER: json.dumps(header, indent=2)})
+    except archive.NamelessError as error:
+        raise ValueError(
+            f"The model uses {error}, which could not be loaded again. Give it a name in a module."
+        ) from None
+    except (TypeError, RecursionError) as error:
+        raise ValueError(
+            f"The model holds something that cannot be stored as data ({error}). "
+            "A usual cause is a pandas Index among a member's parameters; make it a list."
+        ) from error
+    write_atomically(path, data)
 
 
 def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> Any:
@@ -89,16 +85,14 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     estimator
         The fitted model.
     """
-    from skops import io
-
     path = Path(path).expanduser()
     data = path.read_bytes()
     header = _header(data, path.name)
     try:
-        data = _repacked(data, ZIP_STORED).getvalue()  # skops reads every entry twice
+        data = archive.unpacked(data)
         if header["format"] == 1:
             data = relocate_classes(data)
-        unknown = io.get_untrusted_types(data=data)
+        unknown = archive.unknown_types(data)
     except Exception as error:
         raise ValueError(f"{path.name} is damaged: {error}") from error
     written, installed = header["versions"]["scikit-learn"], version("scikit-learn")
@@ -112,7 +106,9 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InconsistentVersionWarning)
-            model = from_plain(io.loads(data, trusted=unknown), header["format"])
+            model = from_plain(archive.loads(data, unknown), header["format"])
+    except TooLargeError:
+        raise
     except ModuleNotFoundError as error:
         if not str(error.name).startswith("sklearn"):
             raise ValueError(
@@ -135,19 +131,10 @@ def load(path: str | PathLike[str], *, trusted: Sequence[str | type] = ()) -> An
     return model
 
 
-def _repacked(data: bytes, compression: int) -> BytesIO:
-    """The archive under another compression. Each entry is checked against its checksum."""
-    buffer = BytesIO()
-    with ZipFile(BytesIO(data)) as old, ZipFile(buffer, "w", compression, compresslevel=1) as new:
-        for name in dict.fromkeys(old.namelist()):
-            new.writestr(name, old.read(name))
-    return buffer
-
-
 def _header(data: bytes, name: str) -> Any:
     try:
-        archive = ZipFile(BytesIO(data))
-        with archive.open(HEADER) as entry:
+        entries = ZipFile(BytesIO(data))
+        with entries.open(HEADER) as entry:
             header = json.loads(entry.read(LONGEST_HEADER))
         newer, versions = header["format"] > FORMAT, header["versions"]
         writer = versions["ensemble-workbench" if newer else "scikit-learn"]
@@ -160,10 +147,8 @@ def _header(data: bytes, name: str) -> Any:
             f"{name} has format {header['format']}, and this version reads up to {FORMAT}. Install "
             f"ensemble-workbench {writer} or later."
         )
-    size = sum(entry.file_size for entry in archive.infolist())
-    require_memory(
-        3 * size, f"Loading {name}", "If the model is not that large, the file is damaged."
-    )
+    size = sum(entry.file_size for entry in entries.infolist())
+    require_memory(3 * size, f"Loading {name}", archive.IF_TOO_LARGE)
     return header
 
 

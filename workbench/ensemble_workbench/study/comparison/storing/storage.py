@@ -158,7 +158,7 @@ class _Writer:
         if data is None:
             return {"reason": "it was not stored"}
         code = value.code if isinstance(value, STAND_INS) else _code(value)
-        return {"entry": self.entry(data, "skops"), "code": code}
+        return {"entry": self.entry(data, "zip"), "code": code}
 
     def table(self, table: StudiedTable) -> dict[str, Any]:
         validation = table.validation
