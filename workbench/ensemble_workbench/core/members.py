@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..data.encoding.rows import Rows
+from ..kernels.trees.bit_sliced import BitSlicedForest
 from ..kernels.trees.forest import Forest, join
 from ..typing import Array
 from ..utils.memo import Lazy
@@ -83,7 +84,7 @@ class Members:
         if len({member.schema_.encoders for member in self.fitted}) > 1:
             return None
         trees = [tree for member in self.fitted if (tree := member.as_forest()) is not None]
-        return join(trees) if len(trees) == len(self) else None
+        return BitSlicedForest(*join(trees)) if len(trees) == len(self) else None
 
     def encoded(self, rows: Rows) -> Rows:
         """The rows under the encoders that the trees of `forest` were trained with."""
