@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...typing import Array
-from ..bits import LANES, count_bits, first_bit
+from ..bits import LANES, first_bit
 from ..jit import kernel, step, unsigned
 from ..lanes import aligned, at_most, load, smaller, spread, store
 from .nearest import FAR, DistinctPoints, float32_error, insert_group
+from .sorting import kth_smallest
 
 QUERIES, POINTS = 64, 2048  # so that one tile of the product fits in the L2 cache
 STRIP = 2 * LANES
@@ -29,8 +30,7 @@ class BruteForceSearch(NamedTuple):
 
     @classmethod
     def of(cls, distinct: DistinctPoints) -> "BruteForceSearch":
-        some = np.sort(distinct.sample(50), axis=0)
-        centre = some[len(some) // 2].copy()
+        centre, density = medians_and_density(distinct)
         shifted, unit = distinct.shifted(centre)
         n_points, n_columns = shifted.shape
         points32 = np.zeros((-(-n_points // STRIP) * STRIP, n_columns + 1), np.float32)
@@ -38,7 +38,7 @@ class BruteForceSearch(NamedTuple):
         squares = np.einsum("ij,ij->i", shifted, shifted)
         points32[:n_points, -1] = squares * (1 - float32_error(n_columns))
         points32[n_points:, -1] = 3e38
-        sparse = bool((some != centre).mean() < SPARSE)
+        sparse = density < SPARSE
         if sparse:
             strips = points32.reshape(-1, STRIP, n_columns + 1).transpose(0, 2, 1)
             points32 = aligned(strips).reshape(points32.shape)
@@ -48,9 +48,16 @@ class BruteForceSearch(NamedTuple):
         _search(*self, float32_error(queries.shape[1]), queries, found, distances)
 
 
-def brute_force_cycles(n_points: int, n_columns: int) -> float:
+def medians_and_density(distinct: DistinctPoints) -> tuple[Array, float]:
+    """Each column's median in a sample, and the share of the values that differ from it."""
+    some = np.sort(distinct.sample(50), axis=0)
+    medians = some[len(some) // 2].copy()
+    return medians, float((some != medians).mean())
+
+
+def brute_force_cycles(n_points: int, n_columns: int, density: float = 1.0) -> float:
     """An estimate of the processor cycles that one query takes."""
-    return n_points * (1 + n_columns / 25) + 10 * (80 + n_columns)
+    return n_points * (1 + n_columns / 25 * min(1, density / SPARSE)) + 10 * (80 + n_columns)
 
 
 @kernel
@@ -63,7 +70,7 @@ def _search(
     most = max(1, min(QUERIES * (8 if n_columns > 300 else 1), n_queries))
     scaled_queries, lengths = np.empty((most, n_columns + 1), np.float32), np.empty(most)
     columns, counts = np.empty((most, n_columns + 1), np.int32), np.empty(most, np.int64)
-    tile, minima = np.empty(most * POINTS, np.float32), np.empty(LANES, np.float32)
+    tile = np.empty(most * POINTS, np.float32)
     scale = (1 + error) / unit / unit
     for first in range(0, n_queries, most):
         height = min(most, n_queries - first)
@@ -91,7 +98,7 @@ def _search(
                 # The points that seem nearest go first, which tightens the bound for the others.
                 cut = NONE
                 if in_range and start == 0:
-                    cut = _kth_lane_minimum(row_products, len(rows), minima)
+                    cut = _kth_lane_minimum(row_products, len(rows))
                 for is_first_pass in range(1 if cut > NONE else 0, -1, -1):
                     radius = own_distances[-1] * scale - lengths[i] + 1e-30 if in_range else np.inf
                     bound = spread(cut if is_first_pass else radius)
@@ -128,14 +135,9 @@ def _multiply(
 
 
 @step
-def _kth_lane_minimum(row_products: Array, k: int, minima: Array) -> np.float32:
+def _kth_lane_minimum(row_products: Array, k: int) -> np.float32:
     """The k-th smallest of the lanes' minima: a cheap bound that at least `k` values meet."""
     lowest = load(row_products, 0)
     for at in range(LANES, len(row_products), LANES):
         lowest = smaller(lowest, load(row_products, at))
-    store(minima, 0, lowest)
-    cut = np.float32(np.inf)
-    for value in minima:
-        if count_bits(at_most(lowest, spread(value))) >= k:
-            cut = min(cut, value)
-    return cut
+    return kth_smallest(lowest, k) if k <= LANES else np.float32(np.inf)

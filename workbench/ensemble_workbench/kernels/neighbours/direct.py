@@ -1,21 +1,24 @@
-"""The neighbour search among two points, such as a random oracle's: measure both."""
+"""The nearest of a few points, such as cluster centres: measure them all, without a branch."""
 
-from typing import NamedTuple
+import numpy as np
 
 from ...typing import Array
-from ..jit import kernel
-from .nearest import DistinctPoints, insert_group
-
-
-class DirectSearch(NamedTuple):
-    distinct: DistinctPoints
-
-    def search(self, queries: Array, found: Array, distances: Array) -> None:
-        _search(self.distinct, queries, found, distances)
+from ..jit import kernel, step
+from .nearest import exact_distance, precedes
 
 
 @kernel
-def _search(distinct: DistinctPoints, queries: Array, found: Array, distances: Array) -> None:
+def nearest_of_few(points: Array, queries: Array, found: Array, distances: Array) -> None:
+    """Fill in each query's nearest point and its squared distance."""
     for q in range(len(queries)):
-        for group in range(len(distinct.starts)):
-            insert_group(distinct, group, queries[q], 2, found[q], distances[q])
+        found[q, 0], distances[q, 0] = _nearest(points, queries, q)
+
+
+@step
+def _nearest(points: Array, queries: Array, q: int) -> tuple[int, float]:
+    nearest, least = len(points), np.inf
+    for row in range(len(points)):
+        own = exact_distance(points[row], queries[q], 2)
+        stays = precedes(least, nearest, own, row)
+        nearest, least = nearest if stays else row, least if stays else own
+    return nearest, least

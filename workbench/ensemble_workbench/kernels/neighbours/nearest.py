@@ -55,7 +55,8 @@ def float32_error(n_columns: int) -> float:
 
 
 @register_jitable(_nrt=False, fastmath={"reassoc", "contract"})
-def _exact_distance(point: Array, query: Array, power: int) -> float:
+def exact_distance(point: Array, query: Array, power: int) -> float:
+    """The sum of the absolute differences to the `power` 1, 2 or 3."""
     total = 0.0
     if power == 2:
         for column in range(len(point)):
@@ -68,24 +69,28 @@ def _exact_distance(point: Array, query: Array, power: int) -> float:
 
 
 @step
+def precedes(distance: float, row: int, other_distance: float, other_row: int) -> bool:
+    """Whether a row is nearer than another, or tied with it and earlier."""
+    no_further = other_distance >= distance * TIE_RATIO
+    return (distance < other_distance * TIE_RATIO) | (no_further & (row < other_row))
+
+
+@step
 def insert_group(
     distinct: DistinctPoints, group: int, query: Array, power: int, found: Array, distances: Array
 ) -> None:
     """Measure the distance to a group of equal points, and insert its rows into a query's list.
 
-    A distance is the sum of the absolute differences to the `power` 1, 2 or 3. An unused slot of
-    the list holds infinity, and a row number past the last row.
+    An unused slot of the list holds infinity, and a row number past the last row.
     """
     points, rows, starts, ends = distinct
     first = starts[unsigned(group)]
-    own = _exact_distance(points[unsigned(rows[unsigned(first)])], query, power)
+    own = exact_distance(points[unsigned(rows[unsigned(first)])], query, power)
     for at in range(first, ends[unsigned(group)]):
         row, slot = rows[unsigned(at)], len(found)
         while slot > 0:
             ahead = unsigned(slot - 1)
-            if distances[ahead] < own * TIE_RATIO or (
-                own >= distances[ahead] * TIE_RATIO and found[ahead] < row
-            ):
+            if precedes(distances[ahead], found[ahead], own, row):
                 break
             if slot < len(found):
                 found[unsigned(slot)], distances[unsigned(slot)] = found[ahead], distances[ahead]
