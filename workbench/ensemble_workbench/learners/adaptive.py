@@ -8,10 +8,10 @@ from ..core.classifier import Classifier
 from ..core.dataset import Dataset
 from ..core.leave_out import other_rows
 from ..core.parts import check_count, parameters
-from ..core.roles import best
+from ..core.roles import TIE_TOLERANCE
 from ..core.run import Run
-from ..core.voting import vote_totals
 from ..data.encoding.rows import Rows
+from ..kernels.learners.adaptive import least_right_k, totals_at
 from ..kernels.neighbours.search import build_index
 from ..typing import Array
 
@@ -53,38 +53,25 @@ class AdaptiveNeighbours(Classifier):
         self.scale_, self.y_, self.weight_ = dataset.scale, dataset.y, dataset.weight
         X, self.row_numbers_ = self.scale_.apply(dataset.rows.matrix), dataset.rows.index
         self.index_ = build_index(X)
-        self.degrees_, rows = np.full(len(X), self.k_init), np.arange(len(X))
-        # Most rows are right with the first k, and need no wider search unless distances tie.
-        neighbours, distances, is_other = self._others(rows, self.k_init + 1, dataset.units)
-        tied = (distances[:, :-1] >= distances[:, 1:] * (1 - 1e-6)).any(axis=1)
-        rows = rows[tied | self._wrong(rows, neighbours, is_other, self.k_init)]
-        neighbours, _, is_other = self._others(rows, self.k_max, dataset.units)
-        for k in range(self.k_init, min(self.k_max, len(X))):
-            wrong = self._wrong(rows, neighbours, is_other, k)
-            rows, neighbours, is_other = rows[wrong], neighbours[wrong], is_other[wrong]
-            self.degrees_[rows] = k + 1
+        # Most rows are right with the first k, and need no wider search.
+        high = max(self.k_init, min(self.k_max, len(X)))
+        self.degrees_ = self._degrees(np.arange(len(X)), self.k_init + 1, dataset.units)
+        wrong = np.flatnonzero(self.degrees_ > self.k_init)
+        self.degrees_[wrong] = self._degrees(wrong, high, dataset.units)
 
-    def _others(self, rows: Array, k: int, units: Array) -> tuple[Array, Array, Array]:
-        points = self.index_.points[rows]
-        return other_rows(
-            lambda some, n: self.index_.nearest(points[some], n), k, units, units[rows]
+    def _degrees(self, rows: Array, high: int, units: Array) -> Array:
+        """The least k at which the other rows vote for each row's class, but at most `high`."""
+        points, widest = self.index_.points[rows], max(1, high - 1)
+        near, _, is_other = other_rows(
+            lambda some, n: self.index_.nearest(points[some], n), widest, units, units[rows]
         )
-
-    def _wrong(self, rows: Array, neighbours: Array, is_other: Array, k: int) -> Array:
-        """Whether the `k` nearest other rows misclassify each of these training rows."""
-        return self._vote(neighbours[:, :k], is_other[:, :k]).argmax(axis=1) != self.y_[rows]
+        return least_right_k(
+            self.y_[near], self.weight_[near] * is_other, self.y_[rows], self.k_init, high,
+            len(self.classes_), TIE_TOLERANCE,
+        )  # fmt: skip
 
     def proba_of(self, rows: Rows) -> Array:
-        neighbours, _ = self.index_.nearest(self.scale_.apply(rows.matrix), self.k_max)
-        totals = self._vote(
-            neighbours, np.arange(neighbours.shape[1]) < self.degrees_[neighbours[:, :1]]
-        )
+        near, _ = self.index_.nearest(self.scale_.apply(rows.matrix), self.k_max)
+        k, n_classes = self.degrees_[near[:, 0]], len(self.classes_)
+        totals = totals_at(self.y_[near], self.weight_[near], k, n_classes, TIE_TOLERANCE)
         return totals / totals.sum(axis=1, keepdims=True)
-
-    def _vote(self, neighbours: Array, counted: Array) -> Array:
-        """The vote totals. A tie goes to the class of the nearest row, by a tiny increase."""
-        labels, rows = self.y_[neighbours], np.arange(len(neighbours))
-        totals = vote_totals(labels, len(self.classes_), self.weight_[neighbours] * counted)
-        closest = (best(totals)[rows[:, None], labels] & counted).argmax(axis=1)
-        totals[rows, labels[rows, closest]] *= 1 + 1e-9
-        return totals

@@ -171,7 +171,7 @@ class Rows:
     def take(self, rows: Array) -> "Rows":
         """Some of the rows, under the same encoders."""
         index = rows if self._index is None else self._index[rows]
-        values, memo = self.values[rows], self.memo.branch()
+        values, memo = self.values.take(rows, axis=0), self.memo.branch()
         taken = Rows(self._schema, self._source, values, index, memo, self._columns, self._computed)
         taken._learnt_schema = self._learnt_schema
         return taken

@@ -5,6 +5,8 @@ import numpy as np
 from ...typing import Array
 from ..jit import kernel
 
+BLOCK = 128  # rows that are copied column by column, so that a loop over them is vectorised
+
 
 @kernel
 def moments(matrix: Array, weight: Array, group: Array, n_groups: int) -> tuple[Array, ...]:
@@ -52,14 +54,23 @@ def log_densities(values: Array, mean: Array, variance: Array) -> Array:
     if not values.shape[1] == mean.shape[1] == variance.shape[1] or len(mean) != len(variance):
         raise ValueError("The rows, the means and the variances have different shapes.")
     logs, log_variance = np.empty((len(values), len(mean))), np.log(variance)
-    for row in range(len(values)):
+    columns, totals = np.empty((values.shape[1], BLOCK)), np.empty(BLOCK)
+    for first in range(0, len(values), BLOCK):
+        block, block_logs = values[first : first + BLOCK], logs[first:]
+        for row in range(len(block)):
+            for c in range(len(columns)):
+                columns[c, row] = block[row, c]
         for g in range(len(mean)):
-            total = 0.0
-            for c in range(mean.shape[1]):
-                deviation = values[row, c] - mean[g, c]
-                term = min(deviation * deviation, 1e200) / variance[g, c] + log_variance[g, c]
-                total += term if deviation == deviation else 0.0
-            logs[row, g] = -total / 2
+            for row in range(len(block)):
+                totals[row] = 0.0
+            for c in range(len(columns)):
+                centre, spread, log_spread = mean[g, c], variance[g, c], log_variance[g, c]
+                for row in range(len(block)):
+                    deviation = columns[c, row] - centre
+                    term = min(deviation * deviation, 1e200) / spread + log_spread
+                    totals[row] += term if deviation == deviation else 0.0
+            for row in range(len(block)):
+                block_logs[row, g] = -totals[row] / 2
     return logs
 
 

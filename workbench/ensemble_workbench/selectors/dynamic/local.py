@@ -20,6 +20,7 @@ from .neighbourhood import Neighbourhood
 from .region import Region
 
 CELLS = 1 << 21  # the size of a batch: queries times neighbours times members
+COMPETENCES = 1 << 17  # queries times members in a batch, so that they stay in the cache
 N_LISTED = 7  # how many neighbours `explain` lists when the region holds every row
 
 
@@ -118,10 +119,10 @@ class LocalSelector(DynamicSelector):
 
     def predict_proba(self, outputs: Outputs, combiner: Combiner) -> Array:
         gated = self.region_.hardness is not None
-        # No choice of members changes a unanimous vote, so it needs no search.
-        disputed_only = type(combiner) is MajorityVote and not gated
-        weights, answers = np.ones(outputs.shape[:2]), []
-        for rows, near in self._batches(outputs, disputed_only):
+        if type(combiner) is MajorityVote and not gated:
+            return self._vote(outputs, combiner)
+        weights, answers = np.empty(outputs.shape[:2]), []
+        for rows, near in self._batches(outputs, False):
             weights[rows] = self._weigh(near)
             if gated:
                 easy, shares = near.gate()
@@ -189,6 +190,14 @@ class LocalSelector(DynamicSelector):
     def _n_listed(self) -> int:
         return self.region_.k or N_LISTED
 
+    def _vote(self, outputs: Outputs, vote: MajorityVote) -> Array:
+        """No choice of members changes a unanimous vote, so only the other rows need a search."""
+        proba = np.zeros((outputs.n_rows, len(outputs.classes)))
+        proba[np.arange(outputs.n_rows), outputs.votes[:, 0]] = 1
+        for rows, near in self._batches(outputs, True):
+            proba[rows] = vote.predict_proba(near.outputs, self._weigh(near))
+        return proba
+
     def _pruned(self, near: Neighbourhood) -> Array:
         competence = self.judge(near)
         if self.region_.frienemy:
@@ -216,7 +225,8 @@ class LocalSelector(DynamicSelector):
             raise ValueError(
                 f"The selector was fitted on {self.hits_.shape[1]} members, but got {outputs!r}."
             )
-        size, rows = max(1, CELLS // self.cells()), np.arange(outputs.n_rows)
+        size = max(1, min(CELLS // self.cells(), COMPETENCES // outputs.shape[1]))
+        rows = np.arange(outputs.n_rows)
         if disputed_only:
             rows = np.flatnonzero((outputs.votes != outputs.votes[:, :1]).any(axis=1))
         if 0.9 * outputs.n_rows < len(rows) and outputs.n_rows <= size:
