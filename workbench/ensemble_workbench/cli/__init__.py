@@ -62,7 +62,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from ..utils.compiling import COMPILING, watching_compiler  # --help needs no Numba
 
-        with warnings.catch_warnings(), watching_compiler(lambda _: _say(COMPILING)):
+        saying = watching_compiler(lambda _: _say(COMPILING), any_thread=True)
+        with warnings.catch_warnings(), saying:
             warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
             try:
                 return super().invoke(ctx)

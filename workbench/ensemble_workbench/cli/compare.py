@@ -61,6 +61,12 @@ DESIGN_OPTIONS = (
 )
 @splitting
 @click.option(
+    "--jobs",
+    type=int,
+    help="Processes to use; -1 for one on each core. By default there is one, in which the folds "
+    "of a small table share the cores.",
+)
+@click.option(
     "--methods",
     default=",".join(DEFAULT_METHODS),
     help="Separated by commas: ids from the methods command, or FILE.py:NAME for a classifier, "
@@ -118,6 +124,7 @@ DESIGN_OPTIONS = (
 @click.option("--report", type=NEW_FILE, help="Also write an HTML report with charts.")
 @formatting
 @reading
+@precompile.sharing_the_work()
 def compare(
     files: tuple[str, ...], output: Path | None, report: Path | None, form: str,
     control: str | None, percent: bool, **options: Any,
@@ -152,7 +159,7 @@ def compare(
     if control is not None and control not in names:
         raise ValueError(f"The control {control!r} is not among the methods {names}.")
     sources = _read(tables, options, given["group_copies"], in_full=n_tables == 1)
-    with _runner(given) as runner, precompile.sharing_the_work():
+    with _runner(given) as runner:
         if study:
             study = _continued(study, methods, sources, given, runner)
         else:
@@ -265,8 +272,11 @@ def _continued(
 
 @contextmanager
 def _runner(given: dict[str, Any]) -> Iterator[Runner]:
+    jobs = given["jobs"]
     if given["scheduler"] is None:
-        yield Runner(given["jobs"], given["cache"])
+        # A stored study's own scorers come with --trust, and may not be thread-safe.
+        threads = jobs is None and not given["trust"]
+        yield Runner(1 if jobs is None else jobs, given["cache"], threads=threads)
         return
     try:
         from distributed import Client
@@ -277,7 +287,7 @@ def _runner(given: dict[str, Any]) -> Iterator[Runner]:
     with connect(given["scheduler"]) as client, joblib.parallel_config(backend="dask"):
         for file in own_files(own):
             client.upload_file(str(file))
-        yield Runner(given["jobs"] if _is_given("jobs") else -1, given["cache"])
+        yield Runner(-1 if jobs is None else jobs, given["cache"])
 
 
 def _title(study: Study, paths: list[Path]) -> str:

@@ -6,9 +6,7 @@ import numpy as np
 import psutil
 from numba.core import event
 
-from ..catalogue import make
-from ..kernels.neighbours.search import build_index
-from ..learners import SVM, Logistic, NaiveBayes
+from ..learners import SVM, Logistic, NaiveBayes, Neighbours
 from ..learners.svm import EXACT_ROWS
 from ..study.comparison.compare import compare
 from ..typing import Array
@@ -45,11 +43,12 @@ def _trees_first() -> None:
 
 
 def _all_but_trees() -> None:
-    """What the default `compare` needs after its trees, in reverse so that the two meet midway."""
+    """What the default `compare` needs after its trees, in the order in which it needs it."""
     X, y = _table(EXACT_ROWS + 1)
-    make("cbca", pool=[NaiveBayes(), Logistic()], n_clusters=2).fit(X[:100], y[:100]).predict(X)
-    build_index(X).nearest(X, 5)
-    SVM().fit(X, y).predict(X[:1])
+    for learner in (SVM(), NaiveBayes(), Neighbours()):
+        learner.fit(X, y).predict(X[:1])
+    methods, pool = ["cbca", "knora-e", "knora-u"], [NaiveBayes(), Logistic()]
+    compare(X[:60], y[:60], methods, pool=pool, cv=2, progress=False)
 
 
 JOBS = {"workbench": _trees_first, "compare": _all_but_trees}

@@ -131,7 +131,6 @@ splitting = together(
         help="Keep duplicate rows on one side of every split.",
     ),
     seeding,
-    using_cores,
 )
 learning = together(
     click.argument("file", type=FILE),
@@ -142,6 +141,7 @@ learning = together(
         help="The class column: its name, or its number from 1.",
     ),
     splitting,
+    using_cores,
 )
 applying = together(
     click.argument("model_file", metavar="MODEL", type=FILE), click.argument("file", type=FILE)

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from joblib import cpu_count
@@ -31,17 +32,24 @@ def start(job: str) -> None:
     priority, nothing = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0), subprocess.DEVNULL
     with suppress(OSError):  # each kernel is then compiled when it is needed
         child = subprocess.Popen(
-            command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=priority
+            command,
+            stdin=nothing,
+            stdout=nothing,
+            stderr=nothing,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # idle ones would spin as it starts
+            creationflags=priority,
         )
         if os.name == "posix":
             child.wait()
 
 
-def sharing_the_work() -> AbstractContextManager[None]:
+@contextmanager
+def sharing_the_work() -> Iterator[None]:
     """If this block has to compile, and there is a second core, compile on that too."""
 
     def share(_: bool) -> None:
         if cpu_count() > 1:
             start("compare")
 
-    return watching_compiler(share)
+    with watching_compiler(share, any_thread=True):
+        yield

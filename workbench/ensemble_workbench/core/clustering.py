@@ -1,12 +1,11 @@
 """k-means, run so that one seed gives one result."""
 
-import warnings
-
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from ..typing import Array
+from ..utils.warning_filter import ignoring
 from .run import Run
 from .threads import one_openmp_thread
 
@@ -16,8 +15,7 @@ def k_means(
 ) -> tuple[Array, Array]:
     """Each point's cluster, and the centres. With few distinct points there are fewer clusters."""
     model = KMeans(min(n_clusters, len(points)), n_init=n_starts, random_state=run.seed % 2**32)
-    with one_openmp_thread(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
+    with one_openmp_thread(), ignoring("Number of distinct clusters", ConvergenceWarning):
         # Round, so that the features' units do not change how exact ties are broken.
         labels = model.fit_predict(points.round(6) + 0.0, sample_weight=weight)
     used, labels = np.unique(labels, return_inverse=True)

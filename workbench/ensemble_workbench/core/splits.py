@@ -1,6 +1,5 @@
 """Every split into training and test rows, outer or inner, is made here."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral
@@ -11,6 +10,7 @@ import pandas as pd
 from sklearn import model_selection
 
 from ..typing import Array
+from ..utils.warning_filter import ignoring
 from .cross_fitting import unrelated
 from .dataset import Dataset
 from .parts import check_count
@@ -86,11 +86,8 @@ def _folds(cv: Any, y: Array, groups: Array | None, gap: int | None, seed: int) 
         or isinstance(cv, str)
     ):
         cv = _splitter(check_count("cv", cv, 2), y, groups, gap, seed)
-    with warnings.catch_warnings():
-        # Rare classes are expected, and groups that a splitter ignores are dealt with below.
-        warnings.filterwarnings(
-            "ignore", "The least populated class|The groups param|The number of unique"
-        )
+    # Rare classes are expected, and groups that a splitter ignores are dealt with below.
+    with ignoring("The least populated class|The groups param|The number of unique"):
         pairs = cv.split(np.empty((len(y), 1)), y, groups) if hasattr(cv, "split") else cv
         every = np.arange(len(y))
         folds = [(every[train], every[test]) for train, test in pairs]

@@ -24,18 +24,30 @@ class Timing:
 
 
 _timing: ContextVar[Timing | None] = ContextVar("timing", default=None)
+_clock: ContextVar[Callable[[], float]] = ContextVar("clock", default=perf_counter)
+
+
+@contextmanager
+def timing_by(clock: Callable[[], float]) -> Iterator[None]:
+    """Inside this block, `timed` reads this clock."""
+    token = _clock.set(clock)
+    try:
+        yield
+    finally:
+        _clock.reset(token)
 
 
 @contextmanager
 def timed() -> Iterator[Timing]:
     """Time a block as if none of the shared work that it uses had been done before."""
-    timing, start = Timing(), perf_counter()
+    clock = _clock.get()
+    timing, start = Timing(), clock()
     token = _timing.set(timing)
     try:
         yield timing
     finally:
         _timing.reset(token)
-        elapsed = perf_counter() - start
+        elapsed = clock() - start
         timing.own += elapsed
         if outer := _timing.get():
             outer.own -= elapsed

@@ -1,6 +1,5 @@
 """One regression per class, on the members' probabilities for that class."""
 
-import warnings
 from abc import abstractmethod
 from typing import Any, ClassVar
 
@@ -19,6 +18,7 @@ from ...core.run import Run, checkpoint
 from ...core.splits import inner_folds
 from ...core.training import seeded
 from ...typing import Array
+from ...utils.warning_filter import ignoring
 from ..additive import ByClass
 from ..scores import clipped
 from .least_squares import Problem, class_sums
@@ -220,10 +220,9 @@ class LassoStackingC(Penalised):
         if not b.any():
             return np.zeros((A.shape[1], len(alphas)))
         A, b = np.asfortranarray(A), b[:, 0].copy()
-        with warnings.catch_warnings():
-            # With nearly identical members, coordinate descent keeps moving the coefficients after
-            # the error has stopped changing.
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        # With nearly identical members, coordinate descent keeps moving the coefficients after
+        # the error has stopped changing.
+        with ignoring(category=ConvergenceWarning):
             return enet_path(
                 A,
                 b,

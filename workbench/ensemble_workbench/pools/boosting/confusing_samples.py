@@ -1,6 +1,5 @@
 """Boosting without confusing samples (Vezhnevets & Barinova 2007)."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,7 @@ from ...core.training import train
 from ...data.encoding.rows import Rows
 from ...learners import Logistic
 from ...typing import Array
+from ...utils.warning_filter import ignoring
 from .adaboost import DeeperAdaBoost
 from .loop import BoostedMembers, BoostingState
 
@@ -71,8 +71,7 @@ class ConfusingRemoval(DeeperAdaBoost):
         rows, test = inner_folds(dataset, 2, run.seed)[-1]
         shared = DeeperAdaBoost().get_params().keys() - {"class_weight"}  # it is already applied
         plain = DeeperAdaBoost(**{name: getattr(self, name) for name in shared})
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The first member's error")
+        with ignoring("The first member's error"):
             members = plain.fit(dataset.take(rows), run)
         held = dataset.take(test)
         sigmoid = train(Logistic(), held.with_features(_scores(members, held.rows)), run)

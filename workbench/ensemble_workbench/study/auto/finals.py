@@ -1,6 +1,5 @@
 """Choose how to combine the candidates, by cross-validation on their out-of-fold record."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from ...decisions import Goal
 from ...ensemble import Ensemble
 from ...selectors import CaruanaSelection
 from ...typing import Array
+from ...utils.warning_filter import ignoring
 from ..blend.methods import search_scoring
 from .ranking import FEWEST_FOR_LOG_LOSS, LOW_FLOOR, Score, steers
 
@@ -87,7 +87,7 @@ def choose(proba: dict[str, Array], tested: Dataset, goal: Goal) -> tuple[str, d
     if not steers(goal):
         return winner, verdicts
     order = dict.fromkeys([winner, *proba])
-    with warnings.catch_warnings(action="ignore"):  # a block of rows may lack a class
+    with ignoring():  # a block of rows may lack a class
         scores = {name: Score.by_goal(proba[name], tested, goal) for name in order}
         return judge(scores, f"no other blend is clearly better by {goal.name}")
 

@@ -1,6 +1,5 @@
 """Score held-out probabilities, and find the candidates that are worth more time."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from ...core.run import Run
 from ...decisions import Goal, learn_decision, tuned_score
 from ...selectors import CaruanaSelection
 from ...typing import Array
+from ...utils.warning_filter import ignoring
 
 SMALLEST_PROBABILITY = 1e-6  # else one row with a probability of 0 would decide a comparison
 LOW_FLOOR = 0.002  # of a log pool; the default blurs the probabilities of a rare class
@@ -57,7 +57,7 @@ def promising(held: HeldOut, goal: Goal, run: Run) -> list[str]:
 
 def goal_score(goal: Goal, proba: Array, tested: Dataset) -> float:
     """The goal's metric under the best rule. NaN where it has no value, as on one class."""
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring():
         return tuned_score(goal, proba, tested.y, tested.weight)
 
 

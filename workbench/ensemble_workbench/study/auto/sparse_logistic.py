@@ -1,7 +1,5 @@
 """Logistic regression on every category value and every word."""
 
-import warnings
-
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.exceptions import ConvergenceWarning
@@ -13,6 +11,7 @@ from ...core.parts import check_number, parameters
 from ...data.encoding.rows import Rows
 from ...kernels.combining.shares import softmax
 from ...typing import Array
+from ...utils.warning_filter import ignoring
 from .spaces import soft_clip
 
 NUMBER_SCALE = 0.3  # about the spread of a one-hot column, which helps the solver converge
@@ -46,7 +45,7 @@ class SparseLogistic(Classifier):
         is_number = np.array([one.kind not in ("category", "text") for one in schema.columns])
         self.scale_, self.numbers_ = dataset.scale, np.flatnonzero(is_number[schema.origin])
         X = self._inputs(dataset.rows)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with ignoring(category=ConvergenceWarning):
             # The cost goes into the weights, as scikit-learn 1.9 and 1.10 name it differently.
             model = LogisticRegression(max_iter=200).fit(X, dataset.y, cost * dataset.weight)
         self.coef_ = np.zeros((len(dataset.classes), X.shape[1]))
