@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 
 from ..core.classifier import Classifier
 from ..core.dataset import Dataset
@@ -11,6 +11,7 @@ from ..core.domains import parameter
 from ..core.parts import check_count, check_number, parameters
 from ..core.run import Run, checkpoint
 from ..data.encoding.rows import Rows
+from ..kernels.learners.cholesky import factor_in_place
 from ..typing import Array
 from ..utils.blocks import blocks
 from ..utils.limits import require_memory
@@ -122,8 +123,8 @@ class FeatureMachine(Classifier):
         for block in blocks(len(points), len(points), BLOCK_CELLS, min_rows=32):
             gram[block, block.start :] = _matern(points[block], points[block.start :])
         gram.flat[:: len(gram) + 1] = 1 + self.penalty / weight.clip(1e-100)
-        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-        return cho_solve(factor, targets, check_finite=False)
+        factor_in_place(gram.T)
+        return cho_solve((gram.T, True), targets, check_finite=False)
 
     def proba_of(self, rows: Rows) -> Array:
         points = self.scale_.apply(rows.matrix) @ self.stretch_

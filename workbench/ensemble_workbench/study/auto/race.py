@@ -78,10 +78,10 @@ class Race:
         return self._record([name for name in self.candidates if name in remaining])
 
     def refit(self, names: list[str]) -> None:
-        """On all rows, in this order. One that finds no time or memory keeps its last fit."""
+        """On all rows, the first with priority. One that finds no time or memory keeps its last fit."""
         self.final = {name: self.trials[name][-1] for name in names}
         self._release([name for name in self.trials if name not in names])
-        left, learners = self.clock.left(REFIT_ENDS), {}
+        left, learners, costs = self.clock.left(REFIT_ENDS), {}, {}
         capacity = left * self.n_threads
         for name in names:
             trials = [self.trials[name][-1], *(fold[name] for fold in self.other_folds)]
@@ -94,14 +94,18 @@ class Race:
             self.cut_short |= n_repeats < wanted
             if n_repeats:
                 learners[name] = for_refit(self.candidates[name], trials, self.dataset, n_repeats)
-                capacity -= n_repeats * once
+                costs[name] = n_repeats * once
+                capacity -= costs[name]
 
         def attempt(name: str) -> Trial | None:
             self.report(0.9, f"refitting {name}")
             deadline = REFIT_ENDS * self.clock.budget
             return self._attempt(name, learners[name], self.dataset, None, deadline)
 
-        self.final |= self._map(attempt, list(learners), len(self.dataset))
+        # With time to spare, the order is free, and the slowest first keeps all threads busy.
+        is_pressed = capacity < left * self.n_threads / 2
+        order = list(costs) if is_pressed else sorted(costs, key=lambda name: -costs[name])
+        self.final |= self._map(attempt, order, len(self.dataset))
 
     def members(self, names: Iterable[str]) -> Members:
         """The latest fit of each of these candidates."""
@@ -204,7 +208,9 @@ class Race:
         n_affordable = max(self.clock.left(SEARCH_ENDS), 0) / max(seconds, 1e-9) - 1
         folds = others[: max(int(n_affordable), 0)]
         splits = [(self.dataset.take(a), self.dataset.rows.take(b)) for a, b in folds]
-        tasks = list(product(range(len(folds)), names))
+        # The slowest go first, so that no thread is left alone with one of them at the end.
+        slowest_first = sorted(names, key=lambda name: -self.trials[name][-1].seconds)
+        tasks = list(product(range(len(folds)), slowest_first))
 
         def attempt(at: int) -> Trial | None:
             fold, name = tasks[at]
