@@ -63,8 +63,9 @@ DESIGN_OPTIONS = (
 @click.option(
     "--jobs",
     type=int,
-    help="Processes to use; -1 for one on each core. By default there is one, in which the folds "
-    "of a small table share the cores.",
+    metavar="N",
+    help="Cores to use, with a process on each; -1 for all. By default, a small table's folds "
+    "share the cores within one process.",
 )
 @click.option(
     "--methods",

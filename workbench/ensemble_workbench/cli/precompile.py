@@ -26,7 +26,7 @@ run(*sys.argv[1:])
 
 
 @cache
-def start(job: str) -> None:
+def start(job: str) -> subprocess.Popen[bytes] | None:
     """Start a compile job at low priority, once. It ends when it is done, or with this process."""
     command = [sys.executable, "-P", "-c", PROGRAM, job, str(os.getpid())]
     priority, nothing = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0), subprocess.DEVNULL
@@ -41,6 +41,8 @@ def start(job: str) -> None:
         )
         if os.name == "posix":
             child.wait()
+        return child  # the cache keeps it, since Python warns if a running one is dropped
+    return None
 
 
 @contextmanager
