@@ -78,7 +78,7 @@ class Race:
         return self._record([name for name in self.candidates if name in remaining])
 
     def refit(self, names: list[str]) -> None:
-        """On all rows, the first with priority. One that finds no time or memory keeps its last fit."""
+        """On all rows. Earlier ones get time first, and one that gets none keeps its last fit."""
         self.final = {name: self.trials[name][-1] for name in names}
         self._release([name for name in self.trials if name not in names])
         left, learners, costs = self.clock.left(REFIT_ENDS), {}, {}
