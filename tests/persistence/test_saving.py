@@ -90,7 +90,8 @@ def test_files_from_every_release_still_open(file):
         return
     expected = pd.read_csv(file.with_suffix(".csv"))
     assert model.classes_.tolist() == expected.columns.tolist()
-    np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
+    tolerance = 1e-6 if file.stem == "enriched" else 1e-9  # it scores texts in single precision
+    np.testing.assert_allclose(model.predict_proba(rows), expected, atol=tolerance)
     assert len(getattr(model, "best_estimator_", model).explain(rows[:1]))
 
 
