@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import ensemble_workbench as ew
+from ensemble_workbench.core.classifier import Constant
 from ensemble_workbench.core.dataset import Dataset
 from ensemble_workbench.core.rare_classes import NeverPredictedWarning
 from ensemble_workbench.core.run import Cancelled, Run, stop_when
@@ -279,7 +280,13 @@ class TestGoal:
     def test_costs_give_the_answer_of_least_expected_cost(self):
         auto = only([Logistic(), NaiveBayes()], costs={("yes", "no"): 9}).fit(*rare())
         assert auto.threshold_ == pytest.approx(0.1)
-        assert "neg_cost" in auto.leaderboard_
+
+    def test_the_leaderboard_shows_costs_and_losses_as_they_are(self):
+        X, y = rare()
+        board = only([Constant()], costs={("yes", "no"): 2}).fit(X, y).leaderboard_
+        assert board.cost.tolist() == pytest.approx([2 * (y == "yes").mean()] * len(board))
+        board = only([Logistic()], scoring="neg_log_loss").fit(X, y).leaderboard_
+        assert board.columns[3:5].tolist() == ["log loss", "rows"]
 
     def test_the_goal_can_overrule_the_loss(self):
         rng, y = np.random.default_rng(0), np.arange(400) % 2

@@ -145,3 +145,15 @@ def test_the_network_learns_a_circle_and_stops_before_it_learns_noise():
     assert network.fit(X[:1_000], circle[:1_000]).score(X[1_000:], circle[1_000:]) > 0.93
     network.fit(X[:1_000], noise[:1_000])
     assert log_loss(noise[1_000:], network.predict_proba(X[1_000:])) < 0.705
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_network_that_diverges_says_so():
+    X, y = blobs(100)
+    with pytest.raises(ValueError, match="diverged"):
+        DropoutNetwork(hidden=4).fit(X * 1e45, y)
+
+
+def test_a_wrapper_without_a_learner_says_so():
+    with pytest.raises(TypeError, match="learner must be a scikit-learn classifier"):
+        Enriched().fit(*routes(50))

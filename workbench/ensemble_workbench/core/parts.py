@@ -51,7 +51,7 @@ class Part(BaseEstimator):
 
     def part(self, name: str) -> Any:
         value = getattr(self, name)
-        return self.defaults[name]() if value is None else value
+        return self.defaults[name]() if value is None and name in self.defaults else value
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         # scikit-learn inspects the constructor on every call, which is a fifth of a tiny fit.

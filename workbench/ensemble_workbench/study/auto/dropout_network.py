@@ -32,8 +32,8 @@ class DropoutNetwork(Classifier):
 
     Parameters
     ----------
-    hidden : tuple of int
-        The number of units in each hidden layer.
+    hidden : int or tuple of int
+        The number of units in the hidden layer, or a tuple with the number for each hidden layer.
     dropout : float
         The probability that a hidden unit is left out for a row.
     learning_rate : float
@@ -51,7 +51,7 @@ class DropoutNetwork(Classifier):
         The scales of the inputs, and then the weights and the biases of each layer.
     """
 
-    hidden: tuple[int, ...] = (128, 128)
+    hidden: int | tuple[int, ...] = (128, 128)
     dropout: float = 0.1
     learning_rate: float = 0.003
     decay: float = 0.01
@@ -63,6 +63,8 @@ class DropoutNetwork(Classifier):
     def _fit(self, dataset: Dataset) -> None:
         if check_number("dropout", self.dropout) >= 1:
             raise ValueError(f"dropout must be below 1, not {self.dropout!r}.")
+        hidden = [check_count("hidden", n) for n in np.atleast_1d(self.hidden).tolist()]
+        patience = check_count("patience", self.patience)
         dataset, run = dataset.used(), Run.of(self.random_state)
         generator, self.scale_ = run.generator(), dataset.scale_for(False)
         X = self.scale_.apply(dataset.rows.matrix).astype(np.float32)
@@ -72,41 +74,44 @@ class DropoutNetwork(Classifier):
             train = held = np.arange(len(X))
         weight = (dataset.weight / BATCH).astype(np.float32)
         adam = _AdamW(
-            self._initial(X.shape[1], dataset.priors, generator),
+            _initial_layers([X.shape[1], *hidden], dataset.priors, generator),
             check_number("learning_rate", self.learning_rate, positive=True),
             check_number("decay", self.decay),
         )
         # Drawing a mask for each batch would cost as much as the rest, so it is a slice of these.
-        is_kept = generator.random(16 * BATCH * max(self.hidden, default=1)) >= self.dropout
+        is_kept = generator.random(16 * BATCH * max(hidden, default=1)) >= self.dropout
         masks = (is_kept / (1 - self.dropout)).astype(np.float32)
         n_steps, losses = min(-(-len(train) // BATCH), MOST_STEPS), []
         for epoch in range(check_count("n_epochs", self.n_epochs)):
             checkpoint()
             drawn = generator.choice(train, min(len(train), n_steps * BATCH), replace=False)
             for rows in np.array_split(drawn, n_steps):
-                starts = generator.integers(len(masks) // 2, size=len(self.hidden))
+                starts = generator.integers(len(masks) // 2, size=len(hidden))
                 kept = [
                     masks[start : start + len(rows) * n].reshape(-1, n)
-                    for start, n in zip(starts, self.hidden, strict=True)
+                    for start, n in zip(starts, hidden, strict=True)
                 ]
                 adam.step(gradients(adam.layers, X[rows], targets[rows], weight[rows], kept))
                 adam.update_average(max(0.5 / n_steps, min(4 / adam.n_steps, 1)))
             proba = _proba(averaged := adam.averaged(), X[held])
             losses.append(row_losses(proba, dataset.y[held]) @ weight[held])
+            if not np.isfinite(losses[-1]):
+                raise ValueError("The network diverged. Scale the columns, or lower learning_rate.")
             if (best := int(np.argmin(losses))) == epoch:
                 self.layers_ = averaged
-            elif epoch - best >= check_count("patience", self.patience):
+            elif epoch - best >= patience:
                 break
-
-    def _initial(self, n_inputs: int, priors: Array, generator: np.random.Generator) -> list[Array]:
-        sizes = [n_inputs, *(check_count("hidden", n) for n in self.hidden), len(priors)]
-        layers: list[Array] = [np.ones(n_inputs)]
-        for m, n in pairwise(sizes):
-            layers += [generator.normal(0, m**-0.5, (m, n)), np.zeros(n)]
-        return [*layers[:-2], 0.1 * layers[-2], np.log(priors + 1e-9)]
 
     def proba_of(self, rows: Rows) -> Array:
         return _proba(self.layers_, self.scale_.apply(rows.matrix))
+
+
+def _initial_layers(sizes: list[int], priors: Array, generator: np.random.Generator) -> list[Array]:
+    """Random weights, under which the outputs start near the priors."""
+    layers: list[Array] = [np.ones(sizes[0])]
+    for m, n in pairwise([*sizes, len(priors)]):
+        layers += [generator.normal(0, m**-0.5, (m, n)), np.zeros(n)]
+    return [*layers[:-2], 0.1 * layers[-2], np.log(priors + 1e-9)]
 
 
 def _sigmoid(values: Array) -> Array:

@@ -66,4 +66,9 @@ def _figures(proba: Array, tested: Dataset, goal: Goal) -> dict[str, float]:
         if tested.class_weights[focus]:
             precision = average_precision_score(y == focus, proba[:, focus], sample_weight=weight)
             figures["average precision"] = float(precision)
-    return figures | ({goal.name: goal_score(goal, proba, tested)} if steers(goal) else {})
+    if steers(goal):
+        name, score = goal.name, goal_score(goal, proba, tested)
+        if name.startswith("neg_"):  # a cost or a loss is shown as such, like those beside it
+            name, score = name.removeprefix("neg_").replace("_", " "), 0 - score
+        figures.setdefault(name, score)
+    return figures
