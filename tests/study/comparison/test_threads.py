@@ -54,7 +54,7 @@ def test_no_core_is_left_idle_at_the_end():
 
 
 def test_large_folds_take_turns(monkeypatch):
-    assert n_threads(shape=(100_000, 20)) == n_threads(shape=(10_000, 20), n_classes=1_000) == 1
+    assert n_threads(shape=(100_000, 20)) == n_threads(shape=(2_000, 20), n_classes=150) == 1
     monkeypatch.setattr(threads, "free_memory", lambda: 500e6)
     assert n_threads() == 1
 

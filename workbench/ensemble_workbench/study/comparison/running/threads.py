@@ -1,7 +1,7 @@
 """Run folds side by side on threads, which start at once where a process takes a second."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import ceil
+from math import ceil, comb
 from threading import Event
 from time import thread_time
 from typing import Any, TypeVar, cast
@@ -20,6 +20,7 @@ MOST_CORES = 4  # more threads would only wait for the GIL
 MOST_BYTES = 2e9  # for all the folds that run at once
 # A generous estimate of a fold's memory. A cell is one column or one class of one row.
 FOLD_BYTES, ROW_BYTES, CELL_BYTES = 150e6, 6_000, 200
+PAIR_BYTES = 100  # for each row and pair of classes, which the SVM and Troika work on
 
 
 def fold_threads(validations: Sequence[CrossValidation], models: Iterable[Any]) -> int:
@@ -55,8 +56,9 @@ def on_threads(function: Callable[[T], R], items: Sequence[T], n_threads: int) -
 
 
 def _fold_bytes(validation: CrossValidation) -> float:
-    n_rows, n_columns = validation.table.shape
-    return FOLD_BYTES + n_rows * (ROW_BYTES + CELL_BYTES * (n_columns + len(validation.classes)))
+    (n_rows, n_columns), n_classes = validation.table.shape, len(validation.classes)
+    of_row = ROW_BYTES + CELL_BYTES * (n_columns + n_classes) + PAIR_BYTES * comb(n_classes, 2)
+    return FOLD_BYTES + n_rows * of_row
 
 
 def _suits_threads(value: Any) -> bool:
