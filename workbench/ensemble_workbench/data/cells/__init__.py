@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from ...typing import Array
 from ..description import Kind
 from .dates import DATE, DURATION, MONTHS, Dates, Durations
-from .numbers import LARGE_SAMPLE, SAMPLE, USUAL, Numbers, parse_plain
+from .numbers import USUAL, Numbers
 from .texts import (
     BLANK_NUMBERS,
     MISSING_MARKERS,
@@ -19,16 +18,12 @@ from .texts import (
     are_among,
     distinct,
     matches,
-    to_numpy,
     where,
 )
 
 FEW_VALUES = 20  # Among so few distinct values, one word makes them all categories.
-MANY_VALUES = 200  # With more among the first cells, finding the repeats does not pay.
+MIN_SHARE = 0.9  # Among more, a type needs over this share of them.
 _OTHER_VALUE = rf"{DATE}|{DURATION}|[<>~]=? ?-?[.,]?\d.*"  # The last is a bound, as in <0.5.
-# No number, date or time starts with a letter, unless with one of these words.
-_WORD_OF_VALUE = f"^(?i:inf|{'|'.join(MONTHS)})"
-_PHRASE = f"(?s)^[A-Za-z].{{{max(map(len, BLANK_NUMBERS))}}}"  # It is longer than any blank.
 _STARTS_AS_VALUE = re.compile(rf"\W{{0,3}}(?:\d|inf)|(?:{'|'.join(MONTHS)})\S* \d", re.IGNORECASE)
 
 
@@ -45,8 +40,6 @@ class Cells:
         The rows in which a workbook stores a number.
     kinds : sequence of Kind, default=()
         What the column is known to hold. The first kind that fits is taken, or else the first.
-    repeats : bool, default=False
-        Whether `texts` may be all the cells, which is faster for varied plain numbers or phrases.
 
     Attributes
     ----------
@@ -54,6 +47,8 @@ class Cells:
         The cells.
     texts : Texts
         The distinct cells.
+    codes : ndarray of int
+        Each row's position in `texts`.
     present : ndarray of bool
         Which of `texts` are not missing values.
     values : Texts
@@ -70,47 +65,19 @@ class Cells:
         missing: Collection[str] | None = None,
         stored: Array | None = None,
         kinds: Sequence[Kind] = (),
-        repeats: bool = False,
     ) -> None:
-        self.column = self.texts = column
-        self._codes: Array | None = None
-        markers = MISSING_MARKERS if missing is None else {"", *missing}
+        self.column = column
+        self.codes, self.texts = distinct(column)
         self._usual_markers, self._stored, self._known = missing is None, stored, bool(kinds)
-        self.kind: Kind
-        if repeats and stored is None and (kind := self._evident_kind(markers, kinds)):
-            self.kind = kind
-            return
-        self._codes, self.texts = distinct(column)
-        self.present = ~are_among(self.texts, markers)
+        self.present = ~are_among(
+            self.texts, MISSING_MARKERS if missing is None else {"", *missing}
+        )
         fitting = (kind for kind in kinds if len(kinds) > 1 and self.fits(kind).all())
-        self.kind = next(fitting, kinds[0]) if kinds else self._infer()
-
-    def _evident_kind(self, markers: Collection[str], kinds: Sequence[Kind]) -> Kind | None:
-        """The kind of a long and varied column, if it is certain without finding the repeats."""
-        first = self.column[LARGE_SAMPLE]
-        if len(first) == len(self.column) or len(first.unique()) <= MANY_VALUES:
-            return None
-        self.present = ~are_among(self.column, markers)
-        values = where(self.column, self.present) if not kinds or kinds[0] == "number" else None
-        if values is not None and (parsed := parse_plain(values)) is not None:
-            self.values, self.numbers = values, Numbers(values, parsed=parsed)
-            return "number"
-        if list(kinds) == ["category"] or (not kinds and _has_many_phrases(values)):
-            return "category"
-        return None
-
-    @property
-    def codes(self) -> Array:
-        """Each row's position in `texts`."""
-        return np.arange(len(self.column)) if self._codes is None else self._codes
-
-    def by_row(self, of_texts: Any) -> Any:
-        """From an entry for each of `texts`, one for each row."""
-        return of_texts if self._codes is None else of_texts.take(self._codes)
+        self.kind: Kind = next(fitting, kinds[0]) if kinds else self._infer()
 
     @cached_property
     def places(self) -> Array:
-        if not self._usual_markers or self._codes is None:
+        if not self._usual_markers:
             return np.flatnonzero(self.present)
         blank = self.present & are_among(pc.ascii_lower(self.texts), BLANK_NUMBERS)
         rest = self.present & ~blank
@@ -152,6 +119,12 @@ class Cells:
                 return matches(self.values, "(?i:true|false)")
         return np.ones(len(self.values), bool)
 
+    def numbers_or_nan(self) -> Array:
+        """A float for each row, read with a decimal point unless more fit a comma."""
+        mark, values = max(self.numbers.possible), np.full(len(self.texts), np.nan)
+        values[self.places[self.numbers.fits_with(mark)]] = self.numbers.parse(mark)
+        return values[self.codes]
+
     def _infer(self) -> Kind:
         if not (n := int(np.count_nonzero(self.present))):
             return "number"
@@ -175,19 +148,7 @@ def nearly_all(fits: Array) -> bool:
 
     A few invalid values among many do not make it text. They are reported when it is used.
     """
-    return bool(fits.mean() > 0.9 if len(fits) > FEW_VALUES else len(fits) and fits.all())
-
-
-def _has_many_phrases(texts: Texts) -> bool:
-    """Whether so many distinct texts are phrases that the others cannot be `nearly_all`."""
-    if not matches(texts[SAMPLE], "(?s:[A-Za-z].*)").any():
-        return False
-    is_phrase = to_numpy(pc.match_substring_regex(texts, _PHRASE))
-    is_phrase = is_phrase & ~to_numpy(pc.match_substring_regex(texts, _WORD_OF_VALUE))
-    n_others = len(texts) - int(np.count_nonzero(is_phrase))
-    first = slice(n_others + LARGE_SAMPLE.stop)
-    n_phrases = len(where(texts[first], is_phrase[first]).unique())
-    return n_phrases > FEW_VALUES and not nearly_all(np.arange(n_others + n_phrases) < n_others)
+    return bool(fits.mean() > MIN_SHARE if len(fits) > FEW_VALUES else len(fits) and fits.all())
 
 
 def are_values(texts: Texts) -> Array:

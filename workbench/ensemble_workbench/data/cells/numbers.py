@@ -1,13 +1,14 @@
 """Numbers as people write them: 1.234,5 and $1,234.50 and (3) and 12%."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...typing import Array
-from .texts import Texts, as_bytes, as_texts, is_ascii, matches, to_numpy, where
+from .texts import Texts, as_texts, is_ascii, matches, to_numpy, where
 
 _SPACES = "[ \u00a0\u2009\u202f'\u2019]"
 _UNIT = "[$€£¥₹][ \u00a0]?|[ \u00a0\u202f]?[$€£¥₹%]$"
@@ -23,6 +24,8 @@ def _pattern(mark: str) -> str:
 
 NUMBER = {mark: _pattern(mark) for mark in ".,"}
 SAMPLE, LARGE_SAMPLE = slice(20), slice(1000)
+PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+MAX_DIGITS = 15  # A float may not hold a longer whole number.
 USUAL = r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 
 
@@ -35,8 +38,6 @@ class Numbers:
         The distinct cells of a column.
     stored : ndarray of bool, default=None
         Which of them a workbook stores as numbers. Their decimal mark is never ambiguous.
-    parsed : ndarray, default=None
-        The result of `parse_plain`, if it gave one.
 
     Attributes
     ----------
@@ -46,20 +47,15 @@ class Numbers:
         The decimal marks with which all of those can be read.
     """
 
-    def __init__(
-        self, texts: Texts, stored: Array | None = None, parsed: Array | None = None
-    ) -> None:
-        self.texts, self._parsed = texts, parsed
-        self._has_no_marks = parsed is not None and parsed.dtype.kind == "i"
+    def __init__(self, texts: Texts, stored: Array | None = None) -> None:
+        self.texts = texts
         self.stored = np.zeros(len(texts), bool) if stored is None else stored
-        usual = matches(texts, USUAL) if parsed is None else np.ones(len(texts), bool)
+        usual = matches(texts, USUAL)
         self.is_usual = bool(usual.all())
         self.stripped = texts if self.is_usual else _strip_units(texts)
         self._fits = {".": usual} if self.is_usual else {}
         samples = (self._fits_with(",", part).all() for part in (SAMPLE, LARGE_SAMPLE))
-        if self._has_no_marks:
-            self._fits[","], self.possible = usual, {".", ","}
-        elif self.is_usual and not all(samples):
+        if self.is_usual and not all(samples):
             self.possible = {"."}  # Most columns show a decimal point in their first cells.
         else:
             counts = {mark: self.fits_with(mark).sum() for mark in ".,"}
@@ -79,13 +75,11 @@ class Numbers:
     @property
     def plain(self) -> Array:
         """Which texts any program would read as numbers."""
-        return matches(self.texts, r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+        return matches(self.texts, PLAIN)
 
-    @property
+    @cached_property
     def ambiguous(self) -> Array:
         """Which texts have a mark that may be the decimal mark or the thousands mark."""
-        if self._has_no_marks:
-            return np.zeros_like(self.fits)
         either = self.fits_with(".") | self.fits_with(",")
         return either & ~self.stored & matches(self.stripped, ".*[.,].*")
 
@@ -97,7 +91,7 @@ class Numbers:
         """Whether parsing would lose digits: a leading zero, or more than a float can hold."""
         if not matches(self.texts[SAMPLE], r"\d+")[self.fits[SAMPLE]].all():
             return False
-        lossy = matches(self.texts, r"0\d+|\d{16,}") & ~self.stored
+        lossy = matches(self.texts, rf"0\d+|\d{{{MAX_DIGITS + 1},}}") & ~self.stored
         return bool(lossy.any() and matches(self.texts, r"\d+")[self.fits].all())
 
     def points_may_group(self) -> bool:
@@ -114,44 +108,13 @@ class Numbers:
 
     def parse(self, mark: str) -> Array:
         """The texts that fit with this decimal mark, as integers if all are whole."""
-        if self._parsed is not None and (mark == "." or self._has_no_marks):
-            return self._parsed
         fits = self.fits_with(mark)
         texts = stripped = where(self.stripped, fits)
         if not (self.is_usual and mark == "."):
             texts = pc.replace_substring_regex(stripped, rf"{_GROUP[mark]}|{_SPACES}|^\+", "")
             texts = pc.if_else(self.stored[fits], stripped, pc.replace_substring(texts, ",", "."))
-        whole = matches(texts[SAMPLE], r"-?\d+").all() and matches(texts, r"-?\d{1,18}").all()
+        whole = matches(texts[SAMPLE], r"-?\d+").all() and matches(texts, r"-?0*\d{1,18}").all()
         return to_numpy(texts.cast(pa.int64() if whole else pa.float64()))
-
-
-def parse_plain(texts: Texts) -> Array | None:
-    """The numbers, if Arrow parses every text as `Numbers` would, and none can be a code.
-
-    Arrow then checks the texts as it parses them, which is much faster than matching a pattern.
-    """
-    if not len(texts) or not matches(texts[SAMPLE], USUAL).all():
-        return None
-    if len(texts) > LARGE_SAMPLE.stop and parse_plain(texts[LARGE_SAMPLE]) is None:
-        return None  # Arrow is slow to refuse many texts.
-    data, bounds = as_bytes(texts)
-    used = data[bounds[0] :]
-    if whole := not any((part == ord(".")).any() for part in (used[LARGE_SAMPLE], used)):
-        lengths = np.diff(bounds)
-        leading_zero = (data.take(bounds[:-1], mode="clip") == ord("0")) & (lengths > 1)
-        if leading_zero.any() or lengths.max() > 15 or used.max() > ord("9"):
-            return None
-    try:
-        values = to_numpy(texts.cast(pa.int64() if whole else pa.float64()))
-    except pa.ArrowInvalid:
-        return None
-    if whole:
-        return values
-    ends = [values.min(), values.max()]
-    # Arrow takes "NAN" for a number. And whether 0.0 or -0.0 ends a range depends on repeats.
-    if not np.isfinite(ends).all() or (0 in ends and np.signbit(values[values == 0]).any()):
-        return None
-    return values
 
 
 def numbers_among(markers: Iterable[str]) -> Array:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 
 from ...typing import Array
 
-Texts: TypeAlias = Any  # An Arrow array of strings, with no nulls.
+Texts: TypeAlias = Any  # An Arrow array of strings. It has no nulls, unless that is said.
 TEXT = pa.large_string()
 MIN_ARROW_SIZE = 100  # For fewer texts, a Python loop is faster than a call to Arrow.
+BATCH_SIZE = 1000  # Python's strings can take four times the memory, so few are made at a time.
 
 MISSING_MARKERS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
 # Among numbers or dates these mean a missing value too. Among words they may be a category.
@@ -28,7 +29,7 @@ def as_texts(values: Any) -> Texts:
     return pa.array(values, TEXT)
 
 
-def as_one_text(data: bytes) -> Texts:
+def as_one_text(data: bytes | memoryview) -> Texts:
     """An array whose only text is these bytes, neither copied nor checked."""
     bounds = np.array([0, len(data)], np.int64)
     return pa.Array.from_buffers(TEXT, 1, [None, pa.py_buffer(bounds), pa.py_buffer(data)])
@@ -59,6 +60,25 @@ def may_be_padded(texts: Texts) -> bool:
         return False
     ends = (data.take(places, mode="clip") for places in (bounds[:-1], bounds[1:] - 1))
     return any(end.min() <= ord(" ") for end in ends)
+
+
+def trimmed(texts: Texts) -> Texts:
+    """The texts without spaces around them. If none has any, it is the same array."""
+    if not may_be_padded(texts):
+        return texts
+    return texts if (bare := pc.utf8_trim_whitespace(texts)).equals(texts) else bare
+
+
+def with_nulls(texts: Texts, markers: Collection[str]) -> Texts:
+    """The texts with null for each marker of a missing value."""
+    missing = are_among(texts, markers)
+    return pc.if_else(missing, pa.scalar(None, TEXT), texts) if missing.any() else texts
+
+
+def joined(column: Any) -> Texts:
+    """A chunked array as one, with blanks for its nulls."""
+    texts = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return texts.fill_null("") if texts.null_count else texts
 
 
 def matches(texts: Texts, pattern: str) -> Array:
@@ -102,13 +122,14 @@ def is_blank(text: str) -> bool:
 
 
 def normalise_all(texts: Texts) -> Texts:
-    """Each text normalised. If none changes, the same array is returned."""
-    suspect = ~to_numpy(pc.string_is_ascii(texts))
-    if may_be_padded(texts):
-        suspect |= to_numpy(pc.not_equal(pc.utf8_trim_whitespace(texts), texts))
-    before = texts.filter(suspect).to_pylist()
-    after = list(map(normalise, before))
-    return texts if after == before else pc.replace_with_mask(texts, suspect, as_texts(after))
+    """Each text normalised, given that none has spaces around it. Nulls are kept."""
+    if is_ascii(texts):
+        return texts
+    suspect = pc.invert(pc.string_is_ascii(texts)).fill_null(False)
+    codes, found = distinct(texts.filter(suspect))
+    batches = (found[i : i + BATCH_SIZE].to_pylist() for i in range(0, len(found) + 1, BATCH_SIZE))
+    after = pa.concat_arrays([as_texts(list(map(normalise, batch))) for batch in batches])
+    return texts if after.equals(found) else pc.replace_with_mask(texts, suspect, after.take(codes))
 
 
 def normalise(text: str) -> str:

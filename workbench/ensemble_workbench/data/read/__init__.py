@@ -14,8 +14,9 @@ from ..description import ATTRIBUTE, Description
 from ..remembered import Remembered
 from ..unfamiliar import UnfamiliarRowsWarning, compare_rows
 from .content import read_content
-from .convert import Converter, Source
+from .convert import Converter
 from .options import Options
+from .source import Source
 from .text import unpack
 from .workbook import SPREADSHEETS, open_workbook
 
@@ -170,7 +171,9 @@ def read_file(path: str | PathLike[str], *, like: Any = None, **given: Any) -> T
         follows=bool(before.columns),
         notes=(*content.description.notes, *(one.note for one in columns.values() if one.note)),
     )
-    table = pd.DataFrame({name: column.values for name, column in columns.items()})
+    values = {name: column.values for name, column in columns.items()}
+    # A copy joins the columns into blocks. pandas warns when one is added to over 100 blocks.
+    table = pd.DataFrame(values, copy=len(values) > 50)
     table.attrs = {
         "skipped_lines": list(description.skipped_lines),
         ATTRIBUTE: description.to_json(),

@@ -11,14 +11,15 @@ from ...typing import Array
 from ..description import Description
 from ..messages import Note, ReadingError, some
 from .arff import is_arff, read_arff
-from .convert import Source
-from .delimited import first_lines, read_delimited
+from .delimited import find_separator, first_lines, split
 from .grid import Grid
-from .layout import find_layout
+from .layout import Layout, find_layout
+from .long import read_long
 from .names import as_known
 from .options import Options
 from .parquet import read_parquet
-from .text import encoding_notes, to_utf8, unpack
+from .source import Source
+from .text import UTF8, encoding_notes, to_utf8, unpack, with_line_feeds
 from .workbook import SPREADSHEETS, read_sheet
 
 
@@ -52,32 +53,40 @@ def read_content(path: Path, options: Options, like: Description) -> Content:
         return _from_grid(grid, options, like, notes, format="workbook", sheet=sheet)
     data, encoding = to_utf8(data, path.name, options.encoding, like.encoding)
     notes = [] if options.encoding or encoding == like.encoding else encoding_notes(data, encoding)
-    if not (start := first_lines(data).lstrip() or data.decode().lstrip()):
+    start = first_lines(data).lstrip() or str(data, UTF8).lstrip()
+    if not start:
         raise ReadingError("The file is empty.")
-    if ending == ".arff" or (start[0] in "%@" and is_arff(data.decode())):
-        return _from_arff(data.decode(), like, notes, encoding)
-    grid, separator = read_delimited(data, options.separator, like)
-    del data  # The grid has its own copy.
-    return _from_grid(
-        grid, options, like, notes, format="text", encoding=encoding, separator=separator
-    )
+    if ending == ".arff" or (start[0] in "%@" and is_arff(with_line_feeds(data).decode())):
+        return _from_arff(with_line_feeds(data).decode(), like, notes, encoding)
+    data, separator = find_separator(data, options.separator, like)
+    dialect: dict[str, Any] = {"format": "text", "encoding": encoding, "separator": separator}
+    if long := read_long(data, separator, options, like):
+        return _from_layout(*long, notes, **dialect)
+    text = with_line_feeds(data)
+    del data
+    grid = split(text, separator)
+    del text  # The grid has its own copy.
+    return _from_grid(grid, options, like, notes, **dialect)
 
 
 def _from_grid(
     grid: Grid, options: Options, like: Description, notes: list[Note], **dialect: Any
 ) -> Content:
-    layout = find_layout(grid, options, like)
-    body, described = layout.body, layout.description
-    sources = {
-        name: Source(
-            body.columns[place],
-            stored=None if body.stored is None else body.stored[place],
-            declared=layout.kinds.get(name),
-        )
-        for name, place in layout.places.items()
-    }
-    described = replace(described, notes=(*notes, *described.notes), **dialect)
-    return Content(sources, described, body.lines, layout.blank_lines)
+    body = (layout := find_layout(grid, options, like)).body
+    columns = [
+        Source(cells, stored=None if body.stored is None else body.stored[place])
+        for place, cells in enumerate(body.columns)
+    ]
+    return _from_layout(layout, columns, body.lines, notes, **dialect)
+
+
+def _from_layout(
+    layout: Layout, columns: list[Source], lines: Array, notes: list[Note], **dialect: Any
+) -> Content:
+    sources = {name: columns[place] for name, place in layout.places.items()}
+    sources |= {name: replace(sources[name], declared=kind) for name, kind in layout.kinds.items()}
+    described = replace(layout.description, notes=(*notes, *layout.description.notes), **dialect)
+    return Content(sources, described, lines, layout.blank_lines)
 
 
 def _from_arff(text: str, like: Description, notes: list[Note], encoding: str) -> Content:

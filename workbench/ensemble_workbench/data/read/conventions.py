@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +18,17 @@ from .options import Options
 
 @dataclass(frozen=True, eq=False)
 class TextColumn:
-    """A column's cells, with the user's type for it and the type that it had before."""
+    """A column's cells, with the user's type for it and the type that it had before.
+
+    If it has `plain` values, `cells` holds only an example that is written as they are.
+    """
 
     name: str
     cells: Cells
     lines: Array
     given: str | None
     before: ColumnType | None
+    plain: Any = None
 
     @property
     def reading(self) -> Numbers | Dates:

@@ -1,46 +1,31 @@
 """Convert each column of a file to its type, and describe that type."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from ...typing import Array
 from ...utils.hints import did_you_mean
 from ..cells import Cells
 from ..cells.numbers import numbers_among
-from ..cells.texts import MISSING_MARKERS, Texts, as_texts, is_ascii, matches, normalise_all
+from ..cells.plain import DECIMAL, EXAMPLES, plain_values
+from ..cells.texts import MISSING_MARKERS, TEXT, joined, matches, normalise_all
+from ..cells.words import are_words
 from ..description import TYPES, ColumnType, Description, Kind
 from ..messages import Note, ReadingError
 from ..percent import Scaled, as_fractions, on_earlier_scale
 from .conventions import Conventions, TextColumn
 from .names import name_key
 from .options import Options
+from .source import Source
+from .threads import thread_map
 
+LONG_COLUMN = 50_000  # On fewer rows, the work is mostly Python's, which threads only slow down.
 _NOUNS = {"number": "a number", "date": "a date", "duration": "a time", "boolean": "true or false"}
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A column as its file holds it: as text, or already typed, or both."""
-
-    texts: Texts | None = None
-    typed: pd.Series | None = None
-    stored: Array | None = None  # The rows in which a workbook stores a number.
-    declared: Kind | None = None
-
-    @property
-    def written(self) -> Texts:
-        if self.texts is not None:
-            return self.texts
-        assert self.typed is not None
-        values = self.typed
-        if values.dtype.kind == "f" and (values.dropna().abs() < 2**53).all():
-            values = values.convert_dtypes()  # Missing values made these whole numbers floats.
-        return as_texts(values.astype("str").str.strip().fillna("").to_numpy(object))
 
 
 class Converted(NamedTuple):
@@ -78,42 +63,41 @@ class Converter:
         self.separator, self.needed = separator, needed
         self.missing = like.missing if options.missing is None else options.missing
         self.missing_numbers = numbers_among(() if like.legacy else self.missing or ())
-        self.markers: Collection[str] | None = self.missing
-        # A numeric marker may also occur among words, or with another decimal mark.
-        if self.missing is not None:
-            self.markers = {*self.missing, *(f"{number}" for number in self.missing_numbers)}
+        self.markers = options.markers(like)
 
     def convert(self, sources: Mapping[Any, Source]) -> dict[Any, Converted]:
         given = {_find(name, sources): wanted for name, wanted in self.options.types.items()}
-        columns = {
-            name: self._text_column(name, source, given.get(name))
-            for name, source in sources.items()
-        }
-        informative = [
-            column
-            for name, column in columns.items()
-            if column is not None and (self._is_needed(name) or not self.like.legacy)
-        ]
-        conventions = Conventions(informative, self.options, self.like, self.separator)
-        converted = {}
-        for name, source in sources.items():
+
+        def examine(name: Any) -> TextColumn | None:
+            return self._text_column(name, sources[name], given.get(name))
+
+        def finish(name: Any) -> Converted:
             if (column := columns[name]) is None:
-                converted[name] = self._unparsed(name, source)
-                continue
+                return self._unparsed(name, sources[name])
             try:
-                converted[name] = self._parse(column, source, conventions)
+                return self._parse(column, sources[name], conventions)
             except ReadingError:
                 if self._is_needed(name) or name in given:
                     raise
-                converted[name] = Converted(_text(column.cells), ColumnType(name, "category"))
-        return converted
+                return Converted(_text(column), ColumnType(name, "category"))
+
+        with thread_map(len(self.lines) >= LONG_COLUMN) as each:
+            columns = dict(zip(sources, each(examine, sources), strict=True))
+            informative = [
+                column
+                for name, column in columns.items()
+                if column is not None and (self._is_needed(name) or not self.like.legacy)
+            ]
+            conventions = Conventions(informative, self.options, self.like, self.separator)
+            return dict(zip(sources, each(finish, sources), strict=True))
 
     def _is_needed(self, name: Any) -> bool:
         return self.needed is None or name in self.needed
 
     def _text_column(self, name: Any, source: Source, given: str | None) -> TextColumn | None:
         """The column's cells, ready to be parsed; None if it is to stay as it is."""
-        before, stored, missing = self.like.by_name.get(name), source.stored, self.markers
+        before, stored = self.like.by_name.get(name), source.stored
+        missing = None if self.missing is None else self.markers
         kind = TYPES[given].kind if given else before.kind if before else source.declared
         if source.typed is not None:
             held = _kind_of(source.typed)
@@ -127,15 +111,33 @@ class Converter:
             fractions = matches(source.texts, r"-?\d*\.\d.*") & stored
             missing = None if fractions.any() else missing
         if before and before.not_missing and self.options.missing is None:
-            missing = set(MISSING_MARKERS if missing is None else missing) - set(before.not_missing)
+            missing = (missing or MISSING_MARKERS) - set(before.not_missing)
         kinds: list[Kind] = [kind] if kind else []
         if before and not given and kind in ("number", "boolean"):
             # A schema does not tell numbers, booleans and durations apart.
             kinds += ["number", "boolean"] if self.like.format else ["boolean", "duration"]
-        # The scale of percentages is judged by the median of the distinct values.
-        repeats = before is None or before.percent is None
-        cells = Cells(source.written, missing, stored, kinds, repeats)
-        return TextColumn(str(name), cells, self.lines, given, before)
+        # Percentages are scaled by the median of the distinct values, which needs `Cells`.
+        if stored is not None or (given and kind != "category") or (before and before.percent):
+            cells, plain = Cells(source.written, missing, stored, kinds), None
+        else:
+            cells, plain = self._shortcut(source, missing, kinds)
+        return TextColumn(str(name), cells, self.lines, given, before, plain)
+
+    def _shortcut(
+        self, source: Source, missing: frozenset[str] | None, kinds: list[Kind]
+    ) -> tuple[Cells, Any]:
+        """An example and the column's values if they are plain, or else its cells and None."""
+        parsed = source.parsed(missing or MISSING_MARKERS, as_text=kinds == ["category"])
+        example = EXAMPLES[parsed.type]
+        if parsed.type == TEXT:
+            if kinds == ["category"] or (not kinds and are_words(parsed)):
+                return example, parsed
+            return Cells(joined(parsed), missing, None, kinds), None
+        as_expected = kinds[:1] in ([], [example.kind])
+        as_expected &= parsed.type != DECIMAL or self.options.decimal != ","
+        if as_expected and (values := plain_values(parsed)) is not None:
+            return example, values
+        return Cells(source.written, missing, None, kinds), None
 
     def _was_text(self, before: ColumnType | None) -> bool:
         return self.like.legacy and before is not None and before.kind == "category"
@@ -156,23 +158,25 @@ class Converter:
         return Converted(values, ColumnType(str(name), kind, None, None, *_range(years)))
 
     def _without_missing(self, values: pd.Series) -> pd.Series:
-        if not self.markers or self.like.legacy:
+        if not self.missing or self.like.legacy:
             return values
+        markers = self.markers - ({""} - set(self.missing))  # Here a blank is not always missing.
         if isinstance(values.dtype, pd.CategoricalDtype):
             levels = values.cat.categories
-            return values.cat.remove_categories(levels[levels.astype("str").isin(self.markers)])
+            return values.cat.remove_categories(levels[levels.astype("str").isin(markers)])
         if _kind_of(values) == "number":
             return values.mask(values.astype(float).isin(self.missing_numbers))
-        return values.mask(values.astype("str").str.strip().isin(self.markers))
+        return values.mask(values.astype("str").str.strip().isin(markers))
 
     def _parse(self, column: TextColumn, source: Source, conventions: Conventions) -> Converted:
         cells, described, note = column.cells, ColumnType(column.name, column.cells.kind), None
         if cells.kind == "category":
             # A declared category gets that dtype, or its digits would be taken for numbers.
             declared = column.given or source.declared
-            return Converted(
-                _text(cells).astype("category") if declared else _text(cells), described
-            )
+            text = _text(column)
+            return Converted(text.astype("category") if declared else text, described)
+        if column.plain is not None:
+            return self._plain(column, conventions)
         fits = cells.fits(cells.kind)
         if cells.kind == "number":
             mark = conventions.decimal_mark(column)
@@ -190,11 +194,21 @@ class Converter:
             raise column.error(~fits, problem, "missing")
         return Converted(_expand(cells, values, fits), described, note)
 
+    def _plain(self, column: TextColumn, conventions: Conventions) -> Converted:
+        if column.cells.kind == "date":
+            values, order = column.plain, conventions.date_order(column)
+            return Converted(values, ColumnType(column.name, "date", order, None, *_years(values)))
+        values, mark = self._without_markers(column.plain), conventions.decimal_mark(column)
+        return Converted(values, ColumnType(column.name, "number", mark, None, *_range(values)))
+
+    def _without_markers(self, numbers: Array) -> Array:
+        if len(self.missing_numbers) and (absent := np.isin(numbers, self.missing_numbers)).any():
+            return np.where(absent, np.nan, numbers)
+        return numbers
+
     def _numbers(self, column: TextColumn, mark: str | None) -> Converted:
         numbers, before = column.cells.numbers, column.before
-        values = numbers.parse(mark or ".")
-        if (absent := np.isin(values, self.missing_numbers)).any():
-            values = np.where(absent, np.nan, values)
+        values = self._without_markers(numbers.parse(mark or "."))
         has_sign = numbers.percentages[numbers.fits_with(mark or ".")]
         # A workbook holds 0.05 for 5%, and so must a cell beside it that was typed as text.
         typed_beside = (
@@ -222,8 +236,7 @@ class Converter:
             wrong = np.zeros_like(dates.fits)
             wrong[dates.fits] = np.isnat(values)
             raise column.error(wrong, "is not a real date. Correct or blank it.")
-        years = values.astype("datetime64[Y]").astype(int) + 1970
-        return values, ColumnType(column.name, "date", order, None, *_range(years))
+        return values, ColumnType(column.name, "date", order, None, *_years(values))
 
 
 def _find(wanted: str, names: Collection[Any]) -> Any:
@@ -246,14 +259,14 @@ def _kind_of(values: pd.Series) -> Kind:
     return kinds.get(types.infer_dtype(values, skipna=True), "category")
 
 
-def _text(cells: Cells) -> pd.Series:
-    texts = cells.texts if is_ascii(cells.texts) else normalise_all(cells.texts)
-    column = cells.column
-    if not cells.present.all():
-        column = texts.take(np.ma.array(cells.codes, mask=~cells.by_row(cells.present)))
-    elif texts is not cells.texts:
-        column = texts.take(cells.codes)
-    return pd.Series(pd.array(column, dtype="str"))
+def _text(column: TextColumn) -> pd.Series:
+    if (cells := column.cells) is EXAMPLES[TEXT]:
+        texts = pa.chunked_array(map(normalise_all, column.plain.chunks))
+    elif (texts := normalise_all(cells.texts)) is cells.texts and cells.present.all():
+        texts = cells.column
+    else:
+        texts = texts.take(np.ma.array(cells.codes, mask=~cells.present[cells.codes]))
+    return pd.Series(pd.array(texts, dtype="str"), copy=False)
 
 
 def _categories(name: Any, values: pd.Series) -> Converted:
@@ -266,7 +279,7 @@ def _categories(name: Any, values: pd.Series) -> Converted:
 def _expand(cells: Cells, values: Array, fits: Array) -> Any:
     """Expand the parsed distinct values to all rows. Invalid ones stay text, to be reported."""
     if len(values) == len(cells.texts):
-        return cells.by_row(values)
+        return values.take(cells.codes)
     places = np.full(len(cells.texts), -1)
     places[cells.places[fits]] = np.arange(len(values))
     known = pd.array(values, dtype="boolean") if values.dtype == bool else values
@@ -274,12 +287,20 @@ def _expand(cells: Cells, values: Array, fits: Array) -> Any:
     if not fits.all():
         expanded = pd.Series(expanded).astype(object).to_numpy(copy=True)
         expanded[cells.places[~fits]] = cells.values.filter(~fits).to_pylist()
-        return pd.Series(cells.by_row(expanded), dtype=object)
-    return cells.by_row(expanded)
+        return pd.Series(expanded.take(cells.codes), dtype=object)
+    return expanded.take(cells.codes)
 
 
 def _range(values: Any) -> tuple[float | None, float | None]:
-    values = np.asarray(values, float)
-    if not (finite := np.isfinite(values)).all():
-        values = values[finite]
-    return (float(values.min()), float(values.max())) if len(values) else (None, None)
+    """The least and the greatest finite value."""
+    if not len(values := np.asarray(values)):
+        return None, None
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    if not np.isfinite([low, high]).all():
+        return _range(values[np.isfinite(values)])
+    return low + 0.0, high + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def _years(dates: Array) -> tuple[float | None, float | None]:
+    ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)])
+    return _range(ends[~np.isnat(ends)].astype("datetime64[Y]").astype(int) + 1970)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from io import BytesIO, StringIO
+from io import StringIO
 from itertools import islice
 from typing import Any
 
@@ -15,35 +15,62 @@ from pyarrow import csv as arrow_csv
 
 from ...utils.limits import check_shape, require_memory
 from ..cells import are_values
-from ..cells.texts import TEXT, Texts, as_texts, may_be_padded, to_numpy
+from ..cells.texts import TEXT, Texts, as_texts, to_numpy, trimmed
 from ..description import Description
 from .grid import Grid
 from .names import name_key
 from .quoting import QUOTED, count_lines, find_quoting
+from .text import BYTES_PER_BYTE, with_line_feeds
 
 SEPARATORS = ("\t", ";", "|", ",")  # Commas lose a tie, as they may be decimal marks.
 SPACES = " "  # This stands for any run of spaces and tabs.
 MAX_SAMPLE_LINES = 200
 BLOCK_SIZE = 2**21  # Arrow is faster, and needs less memory, if it splits so many bytes at a time.
+BYTES_PER_ROW, BYTES_PER_CELL = 40, 28  # The most that we measured, beyond `BYTES_PER_BYTE`.
+_LINE = re.compile(rb"([^\r\n]*)(\r\n?|\n|)")
 _PLACEHOLDER = "\x1f"  # This replaces a separator that Arrow does not accept.
 
 
-def read_delimited(data: bytes, given: str | None, like: Description) -> tuple[Grid, str]:
-    """The cells of a text in UTF-8, and its separator."""
-    if hint := re.match(r'"?sep=(.)"?(?=\n)', first_lines(data)):  # Excel names the separator so.
-        data, given = data[len(hint[0].encode()) :], given or hint[1]
-    separator = given or _find_separator(first_lines(data), like)
+def find_separator(
+    data: memoryview, given: str | None, like: Description
+) -> tuple[memoryview, str]:
+    """The text without any hint of its separator, and that separator."""
+    if hint := re.match(r'"?sep=(.)"?(?=\n)', head := first_lines(data)):  # Excel names it so.
+        return data[len(hint[0].encode()) :], given or hint[1]
+    return data, given or _likely_separator(head, like)
+
+
+def split(text: bytes | memoryview, separator: str) -> Grid:
+    """The cells of a text in UTF-8."""
+    data = with_line_feeds(text)
     if len(separator.encode()) > 1:
         grid = _split(data.replace(separator.encode(), _PLACEHOLDER.encode()), _PLACEHOLDER)
         columns = [pc.replace_substring(cells, _PLACEHOLDER, separator) for cells in grid.columns]
-        return replace(grid, columns=columns), separator
+        return replace(grid, columns=columns)
     spaced = separator == SPACES
     grid = _split(_single_spaced(data.decode()).encode() if spaced else data, separator)
     like_r = separator in " \t" or data.startswith(b'"')
-    return replace(grid, may_have_row_names=like_r, hides_blanks=spaced), separator
+    return replace(grid, may_have_row_names=like_r, hides_blanks=spaced)
 
 
-def _find_separator(head: str, like: Description) -> str:
+def require_room(n_bytes: int, n_rows: int, n_columns: int) -> None:
+    """Refuse a text that would not fit in memory, beside the table that is read from it."""
+    needed = BYTES_PER_BYTE * n_bytes + n_rows * (BYTES_PER_ROW + BYTES_PER_CELL * n_columns)
+    require_memory(needed, f"Reading {n_rows:,} lines", "Save a sample of the file's rows.")
+
+
+def parse_options(separator: str, quoting: str | None, on_ragged: Any = None) -> Any:
+    return arrow_csv.ParseOptions(
+        delimiter=separator,
+        quote_char='"' if quoting else False,
+        escape_char="\\" if quoting == "escaped" else False,
+        newlines_in_values=bool(quoting),
+        ignore_empty_lines=False,
+        invalid_row_handler=on_ragged,
+    )
+
+
+def _likely_separator(head: str, like: Description) -> str:
     """The separator that gives the expected columns, or else splits the first lines most evenly."""
     if like.separator and len(like.separator) > 1 and like.separator in head:
         return like.separator
@@ -109,11 +136,11 @@ def _evenness(rows: list[list[str]]) -> tuple[float, bool]:
     return max(counts, default=0) + sum(counts) / 2, clean
 
 
-def first_lines(data: bytes) -> str:
+def first_lines(data: bytes | memoryview) -> str:
     """The first lines of the text, and fewer of them if they are long."""
     head = ""
-    for n, line in enumerate(islice(BytesIO(data), MAX_SAMPLE_LINES)):
-        head += line.decode()
+    for n, line in enumerate(islice(_LINE.finditer(data), MAX_SAMPLE_LINES)):
+        head += line[1].decode() + "\n" * bool(line[2])
         if len(head) > 20_000 and n >= (20 if len(head) < 1_000_000 else 2):
             break
     return head
@@ -143,11 +170,12 @@ def _split(data: bytes, separator: str) -> Grid:
     data = data if data.endswith(b"\n") else data + b"\n"
     widths = Counter(map(len, _rows(first_lines(data), separator)))
     check_shape(0, width := max(widths.most_common(1), default=(1,))[0])
+    require_room(len(data), n_lines := count_lines(data), width)
     if b'"' not in data:
         return _grid(data, separator, width, None)
     data, quoting = find_quoting(data, separator)
     grid = None if quoting is None else _grid(data, separator, width, quoting)
-    if grid is not None and (separator != "\t" or len(grid) == count_lines(data)):
+    if grid is not None and (separator != "\t" or len(grid) == n_lines):
         return grid
     # Most programs write tabs with no quoting, so a quote mark there may be a mere character.
     widths = Counter(line.count("\t") + 1 for line in first_lines(data).split("\n") if line)
@@ -197,8 +225,7 @@ def _grid(data: bytes, separator: str, width: int, quoting: str | None) -> Grid:
         breaks = np.sum([to_numpy(pc.count_substring(cells, "\n")) for cells in columns], axis=0)
         lines += breaks.cumsum() - breaks
     for i, cells in enumerate(columns):
-        if may_be_padded(cells):
-            columns[i] = pc.utf8_trim_whitespace(cells)
+        columns[i] = trimmed(cells)
     return Grid(columns, lines, widths)
 
 
@@ -211,14 +238,7 @@ def _columns(
         return arrow_csv.read_csv(
             pa.BufferReader(data),
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if quoting else False,
-                escape_char="\\" if quoting == "escaped" else False,
-                newlines_in_values=bool(quoting),
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged,
-            ),
+            parse_options(separator, quoting, on_ragged),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )
 

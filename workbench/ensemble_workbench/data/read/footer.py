@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...typing import Array
-from ..cells import Cells
 from ..messages import ReadingError
 from .evidence import Evidence
 from .grid import Grid
@@ -76,10 +75,10 @@ def _summaries(
     irregular |= evidence.n_ids(lines[0] - 1) > 0  # The rows have ids, which these lack.
     columns = np.flatnonzero(evidence.numeric & evidence.is_value[lines].any(axis=0))
     rows = rows[rows <= sample[lines[-1]]]
-    numbers = {column: _numbers(grid, rows, column) for column in columns[:12]}
+    numbers = {column: grid.numbers(rows, column) for column in columns[:12].tolist()}
     found: list[int] = []
     for line in lines:
-        at = len(rows) - (lines.stop - line)
+        at = line - lines.stop  # Counted from the end.
         matches = [
             _match(values[at], evidence.cells[line, column], values[: at - len(found)])
             for column, values in numbers.items()
@@ -115,15 +114,6 @@ def _summaries(
     return found
 
 
-def _numbers(grid: Grid, rows: Array, column: int) -> Array:
-    stored = None if grid.stored is None else grid.stored[column, rows]
-    cells = Cells(grid.columns[column].take(rows), stored=stored, kinds=["number"], repeats=True)
-    mark = max(cells.numbers.possible)
-    values = np.full(len(cells.texts), np.nan)
-    values[cells.places[cells.numbers.fits_with(mark)]] = cells.numbers.parse(mark)
-    return values[cells.codes]
-
-
 def _match(value: float, written: str, above: Array) -> Match:
     """Whether a value is the sum or the mean of those above it."""
     above = above[np.isfinite(above)]
@@ -131,21 +121,21 @@ def _match(value: float, written: str, above: Array) -> Match:
         return Match()
     decimals = re.search(r"[.,](\d+)\D*$", written) if value % 1 else None
     rounding = max(0.51 * 10.0 ** -len(decimals[1]) if decimals else 0, 1e-9 * abs(value))
+    # Each of the rows may have been rounded after the sum was taken.
+    is_sum = abs(above.sum() - value) <= rounding * np.sqrt(len(above))
+    if not is_sum and len(above) >= 10 and value > len(above) / 4 * np.abs(above).max():
+        return Match("large")
+    if not is_sum and (abs(above.mean() - value) > rounding or value in above):
+        return Match()
     # An ordinary value could be any multiple of the column's step within its range.
     values = np.append(above, value)
     step, span = _step(values), max(np.ptp(values), rounding)
     one_step = max(step, rounding) / span
-    # Each of the rows may have been rounded after the sum was taken.
-    if abs(above.sum() - value) <= rounding * np.sqrt(len(above)):
-        # The further it stands out from the rows, the less likely it is to be one.
+    if is_sum:  # The further it stands out from the rows, the less likely it is to be one.
         return Match("sum", one_step * np.abs(above).max() / np.abs(values).max())
-    if len(above) >= 10 and value > len(above) / 4 * np.abs(above).max():
-        return Match("large")
-    if value not in above and abs(above.mean() - value) <= rounding:
-        if decimals and step < _step(above):  # A row seldom has more decimals than all others.
-            one_step = 2 * rounding / span / len(values)
-        return Match("mean", min(1, 3 * one_step))  # Values are denser near their mean.
-    return Match()
+    if decimals and step < _step(above):  # A row seldom has more decimals than all others.
+        one_step = 2 * rounding / span / len(values)
+    return Match("mean", min(1, 3 * one_step))  # Values are denser near their mean.
 
 
 def _step(values: Array) -> float:

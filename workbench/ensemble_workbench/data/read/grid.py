@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ...typing import Array
+from ..cells import Cells
 from ..cells.texts import Texts, are_filled, to_numpy
 
 
@@ -49,10 +51,18 @@ class Grid:
     def n_filled(self) -> Array:
         return self.filled.sum(axis=0, dtype=np.int32)
 
+    @cached_property
+    def _batch(self) -> Any:
+        return pa.record_batch(self.columns, [""] * len(self.columns))
+
+    def numbers(self, rows: Array, column: int) -> Array:
+        """Some cells of a column as floats, with NaN for all that are no numbers."""
+        stored = None if self.stored is None else self.stored[column, rows]
+        return Cells(self.columns[column].take(rows), None, stored, ["number"]).numbers_or_nan()
+
     def cells(self, rows: Array) -> Array:
         """Some rows as an array of Python strings, by row and column."""
-        taken = pa.array(rows, pa.int64())
-        flat = pa.concat_arrays([column.take(taken) for column in self.columns])
+        flat = pa.concat_arrays(self._batch.take(pa.array(rows, pa.int64())).columns)
         return to_numpy(flat).reshape(len(self.columns), len(rows)).T
 
     def take(self, rows: Array) -> "Grid":

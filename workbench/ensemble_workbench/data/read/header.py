@@ -16,6 +16,10 @@ from .names import name_key
 from .options import Options
 
 MAX_SAMPLE_LINES = 100
+MAX_TITLES = 1000
+MAX_HEADER_LINES = 30
+MAX_CANDIDATES = 20  # So many lines are searched for the names that an earlier file had.
+MAX_EXAMINED_ROWS = MAX_TITLES + MAX_HEADER_LINES + MAX_SAMPLE_LINES
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\S*[/%°$€£µ²³]\S*|[kcmnud]?(?:m|g|l|s|w|v|pa|hz|j|cal|mol|wh)[23]?|eur|usd|gbp"
     r"|h|min|sec|days?|years?|yrs?|pcs|pieces|count|units?|deg[cf]?|ft|in|lbs?|ppm|bpm|mmhg"
@@ -82,17 +86,29 @@ def find_header(grid: Grid, used: Array, options: Options, like: Description) ->
     return Header(rows[0], rows[last] + 1)
 
 
+def has_all_candidates(grid: Grid, rows: Array, like: Description) -> bool:
+    """Whether the search for an earlier file's names would end among these rows, or above them."""
+    return len(_candidates(grid, rows, _name_keys(like))) == MAX_CANDIDATES
+
+
+def _name_keys(like: Description) -> set[str]:
+    return {name_key(name) for name in like.by_name if like.header}
+
+
+def _candidates(grid: Grid, used: Array, known: set[str]) -> Array:
+    wide_enough = 2 * grid.n_filled[used] >= min(len(known), len(grid.columns))
+    return np.flatnonzero(wide_enough)[:MAX_CANDIDATES]
+
+
 def _known_names(grid: Grid, used: Array, like: Description) -> int | None:
     """The first line with the most of the names that an earlier file had."""
-    if not (like.header and like.columns):
+    if not (known := _name_keys(like)):
         return None
-    known = {name_key(name) for name in like.by_name}
-    wide_enough = np.flatnonzero(2 * grid.n_filled[used] >= min(len(known), len(grid.columns)))[:20]
-    lines = grid.cells(used[wide_enough])
-    found = [len(known.intersection(map(name_key, line))) for line in lines]
+    candidates = _candidates(grid, used, known)
+    found = [len(known.intersection(map(name_key, line))) for line in grid.cells(used[candidates])]
     if not found or 2 * max(found) < min(len(known), len(grid.columns)):
         return None
-    return int(wide_enough[np.argmax(found)])
+    return int(candidates[np.argmax(found)])
 
 
 def _known_kinds(grid: Grid, header: int | None, like: Description) -> list[Kind | None]:
@@ -128,7 +144,7 @@ def _first_row(grid: Grid, used: Array, rows: Array, like: Description) -> int:
 def _after_titles(grid: Grid, used: Array, options: Options) -> int:
     """The position of the first line after the titles, which fill only a few cells."""
     n_filled = grid.n_filled[used]
-    start = int((2 * n_filled > np.quantile(n_filled[:1000], 0.75, method="higher")).argmax())
+    start = int((2 * n_filled > np.quantile(n_filled[:MAX_TITLES], 0.75, method="higher")).argmax())
     if not start:
         return 0
     # A row with many blanks is told from a title by a last cell that occurs again below.
@@ -145,7 +161,7 @@ def _line_of_names(grid: Grid, rows: Array, evidence: Evidence, options: Options
     n_filled, lines = grid.n_filled[rows], grid.lines[rows]
     full = n_filled >= np.median(n_filled[len(rows) // 2 :])
     plain_rows = np.flatnonzero((evidence.n_for > 0) & (evidence.n_against == 0) & full)
-    end = min(plain_rows[1] if len(plain_rows) > 1 else len(rows) - 1, 30)
+    end = min(plain_rows[1] if len(plain_rows) > 1 else len(rows) - 1, MAX_HEADER_LINES)
     header_like = (evidence.n_against > evidence.n_for) & (
         (evidence.n_words > 0) | (evidence.n_novel > 1)
     )

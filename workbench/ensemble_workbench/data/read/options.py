@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
-from ..description import TYPES
+from ..cells.numbers import numbers_among
+from ..cells.texts import MISSING_MARKERS
+from ..description import TYPES, Description
 from ..messages import ReadingError, some
 
 
@@ -52,6 +54,14 @@ class Options:
             if wanted not in TYPES:
                 problem = f"Column {name!r} cannot be {wanted!r}. The types are {some(TYPES)}."
                 raise ReadingError(problem, "types")
+
+    def markers(self, like: Description) -> frozenset[str]:
+        """The cells that stand for a missing value."""
+        if (missing := like.missing if self.missing is None else self.missing) is None:
+            return MISSING_MARKERS
+        # A numeric marker may also occur among words, or with another decimal mark.
+        numbers = () if like.legacy else numbers_among(missing)
+        return frozenset({"", *missing, *(f"{number}" for number in numbers)})
 
     def keeps_text(self, name: str) -> bool:
         return self.text(name) if callable(self.text) else name in _listed(self.text)

@@ -7,7 +7,7 @@ from ...utils.limits import check_shape, require_memory
 from ..messages import ReadingError
 
 
-def read_parquet(data: bytes, name: str) -> pd.DataFrame:
+def read_parquet(data: memoryview, name: str) -> pd.DataFrame:
     from pyarrow import parquet  # It is slow to import, and rarely needed.
 
     try:

@@ -1,14 +1,13 @@
 """How delimited text quotes its cells."""
 
 import re
-from collections.abc import Iterator
 
-import numpy as np
 import pyarrow.compute as pc
 
 from ...typing import Array
 from ..cells.texts import as_one_text
 from ..messages import ReadingError
+from . import bits
 
 # A quoted cell, in which a quote mark is doubled, or follows a backslash as R writes it.
 QUOTED = {"doubled": r'"(?:[^"]|"")*"', "escaped": r'"(?:[^"\\]|\\.)*"'}
@@ -19,7 +18,8 @@ def find_quoting(data: bytes, separator: str) -> tuple[bytes, str | None]:
 
     The text must end in a line feed. Only among tabs may no quoting fit.
     """
-    if _is_strictly_quoted(data, separator):
+    marks, feeds, separators = bits.places_of(data, f'"\n{separator}')
+    if is_strictly_quoted(marks, bits.between_pairs(marks), feeds | separators):
         return data, "doubled"
     between = f"\\x{ord(separator):02x}"
     if separator != " " and any(f'{before} "'.encode() in data for before in (separator, *" \n")):
@@ -40,22 +40,17 @@ def find_quoting(data: bytes, separator: str) -> tuple[bytes, str | None]:
 
 
 def count_lines(data: bytes) -> int:
-    return sum(int(np.count_nonzero(found)) for _, found in _scan(data, "\n"))
+    return bits.count(bits.places_of(data, "\n"))
 
 
-def _scan(data: bytes, character: str) -> Iterator[tuple[int, Array]]:
-    """Each part's start, and which of its bytes are the character. Parts fit in the cache."""
-    codes, step = np.frombuffer(data, np.uint8), 2**18
-    for start in range(0, len(codes), step):
-        yield start, codes[start : start + step] == ord(character)
+def is_strictly_quoted(marks: Array, inside: Array, edges: Array) -> bool:
+    """Whether each quote mark starts a cell, ends one or is doubled, as most programs write.
 
-
-def _is_strictly_quoted(data: bytes, separator: str) -> bool:
-    """Whether each quote mark starts a cell, ends one or is doubled, as most programs write."""
-    codes = np.frombuffer(data, np.uint8)
-    marks = np.concatenate([start + np.flatnonzero(found) for start, found in _scan(data, '"')])
-    allowed = np.zeros(256, bool)
-    allowed[list(f'{separator}\n"'.encode())] = True
-    # Before a mark at the very start, the index wraps round to the last line feed.
-    before, after = codes[marks[::2] - 1], codes[marks[1::2] + 1]
-    return len(before) == len(after) and bool(allowed[before].all() and allowed[after].all())
+    These are sets of `bits`: the marks, the places between pairs of them, and those that can end a
+    cell. The text must end in a line feed.
+    """
+    allowed = edges | marks
+    starts = bits.after(allowed)
+    starts[0] |= 1
+    misplaced = (marks & inside & ~starts) | (bits.after(marks & ~inside) & ~allowed)
+    return bits.count(marks) % 2 == 0 and not misplaced.any()

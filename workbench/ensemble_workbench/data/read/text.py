@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
@@ -20,12 +21,12 @@ from ..description import encoding_name
 from ..messages import Note, ReadingError, some
 
 UTF8 = "utf-8"
-BYTES_PER_BYTE = 35  # The memory needed to read one byte of text with short numeric cells.
+BYTES_PER_BYTE = 8  # The most memory that a byte of text needs, apart from what each cell does.
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 NOT_DATA = r"/$|^__MACOSX/|\.DS_Store$"  # A zip's folders, and what macOS adds to it.
 
 
-def unpack(path: Path) -> tuple[bytes, str]:
+def unpack(path: Path) -> tuple[memoryview, str]:
     """The file's content, and the ending that tells its format: ".csv" for "a.csv.gz"."""
     ending = path.suffix.lower()
     try:
@@ -38,29 +39,43 @@ def unpack(path: Path) -> tuple[bytes, str]:
     except (BadZipFile, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error) as error:
         raise ReadingError(f"{path.name} cannot be unpacked: {error}") from error
     _require_memory(path.stat().st_size, path)
-    return path.read_bytes(), ending
+    return np.fromfile(path, np.uint8).data, ending  # NumPy gets large memory faster than bytes do.
 
 
-def to_utf8(data: bytes, name: str, given: str | None, remembered: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, with every line ending in a line feed, and the file's own encoding."""
+def to_utf8(
+    data: memoryview, name: str, given: str | None, remembered: str | None
+) -> tuple[memoryview, str]:
+    """The text in UTF-8, and the file's own encoding."""
     # If a long file starts in UTF-8, the rest need only be checked, which saves two copies.
-    start = data[: data.find(b"\n", 2**16) + 1]
-    if start and not given and _is_utf8(data) and _decode(start, name, None, remembered)[1] == UTF8:
-        data, encoding = data.removeprefix(codecs.BOM_UTF8), UTF8
+    line_end = None if given else re.compile(b"\n").search(data, 2**16)
+    start = bytes(data[: line_end.end()] if line_end else b"")
+    if start and _is_utf8(data) and _decode(start, name, None, remembered)[1] == UTF8:
+        data, encoding = _without_mark(data), UTF8
     else:
-        text, encoding = _decode(data, name, given, remembered)
-        data = text.encode()
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
+        text, encoding = _decode(bytes(data), name, given, remembered)
+        data = memoryview(text.encode())
+    return _without_mark(data[:-1] if bytes(data[-1:]) == b"\x1a" else data), encoding
 
 
-def _is_utf8(data: bytes) -> bool:
+def with_line_feeds(data: bytes | memoryview) -> bytes:
+    """The text with a line feed for each line break."""
+    data = bytes(data)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _without_mark(data: memoryview) -> memoryview:
+    return data[3:] if bytes(data[:3]) == codecs.BOM_UTF8 else data
+
+
+def _is_utf8(data: memoryview) -> bool:
+    """Whether it is valid, and has no zero byte as UTF-16 would."""
+    if np.frombuffer(data, np.int8).min() > 0:  # It is ASCII.
+        return True
     try:
         as_one_text(data).validate(full=True)
     except pa.ArrowInvalid:
         return False
-    return b"\0" not in data
+    return bool(np.frombuffer(data, np.uint8).min())
 
 
 def _decode(data: bytes, name: str, given: str | None, remembered: str | None) -> tuple[str, str]:
@@ -88,11 +103,11 @@ def _decode(data: bytes, name: str, given: str | None, remembered: str | None) -
     return text, codecs.lookup(encoding).name
 
 
-def encoding_notes(data: bytes, encoding: str) -> list[Note]:
+def encoding_notes(data: memoryview, encoding: str) -> list[Note]:
     """If the encoding was assumed, a note with a word by which the user can check it."""
     if encoding.startswith("utf"):
         return []
-    if not (non_ascii := re.search(r"[^\x00-\x7f]+", text := data.decode())):
+    if not (non_ascii := re.search(r"[^\x00-\x7f]+", text := with_line_feeds(data).decode())):
         return []
     start, line = non_ascii.start(), text.count("\n", 0, non_ascii.start()) + 1
     before = re.split(r"\W", text[max(0, start - 15) : start])[-1]
@@ -111,13 +126,13 @@ def _only_file(archive: ZipFile) -> str:
     return names[0]
 
 
-def _read_all(stream: IO[bytes], path: Path) -> bytes:
+def _read_all(stream: IO[bytes], path: Path) -> memoryview:
     """Read in chunks and check the memory, since a compressed file may misstate its size."""
     data = bytearray()
     while chunk := stream.read(2**24):
         data += chunk
         _require_memory(len(data), path)
-    return bytes(data)
+    return memoryview(data)
 
 
 def _require_memory(size: int, path: Path) -> None:

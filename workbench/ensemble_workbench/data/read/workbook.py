@@ -19,7 +19,7 @@ SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 @contextmanager
-def open_workbook(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
+def open_workbook(data: memoryview, name: str) -> Iterator[CalamineWorkbook]:
     try:
         with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
             yield book
@@ -28,7 +28,7 @@ def open_workbook(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
 
 
 def read_sheet(
-    data: bytes, name: str, ending: str, given: str | None, remembered: str | None
+    data: memoryview, name: str, ending: str, given: str | None, remembered: str | None
 ) -> tuple[Grid, str, list[str]]:
     """The cells of one sheet, its name, and the other sheets that it was preferred to."""
     merges = ending != ".ods"  # calamine does not read OpenDocument's merged cells.
