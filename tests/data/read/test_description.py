@@ -289,3 +289,24 @@ def test_rare_training_values_are_not_unknown():
 def test_the_target_cannot_be_the_groups(read):
     with pytest.raises(ValueError, match="'c' cannot be both the target and the groups"):
         ew.prepare(read(column(1, 2, 1, 2)), "c", groups=2)
+
+
+class TestSerialNumbers:
+    """A spreadsheet saves a date as its count of days if the cell has lost its format."""
+
+    def test_they_are_dates_where_the_training_file_had_dates(self, read):
+        old = read(column("2024-01-05", "2024-03-07"))
+        new = read(column("45356", "45357,5", "2024-05-01", ""), like=old)
+        assert new.x[:3].tolist() == [DAY("2024-03-05"), DAY("2024-03-06 12:00"), DAY("2024-05-01")]
+        assert pd.isna(new.x[3])
+        assert "45356 is 2024-03-05" in ew.describe(new).notes[0]
+
+    def test_they_are_dates_if_the_user_says_so_and_otherwise_numbers(self, read):
+        assert read(column(45356, 45357), types={"x": "date"}).x[0] == DAY("2024-03-05")
+        assert read(column(45356, 45357)).x.tolist() == [45356, 45357]
+
+    @pytest.mark.parametrize("cell", ["12345", "2024"])
+    def test_a_year_or_a_number_far_from_the_training_dates_is_none(self, read, cell):
+        model = fit(read(column(*pd.date_range("2024-01-01", periods=30).date)))
+        with pytest.raises(ReadingError, match="is not a date"):
+            read(column("2024-01-09", cell), like=model)

@@ -313,3 +313,23 @@ def test_the_header_that_pandas_writes_for_a_series_is_no_title(tmp_path):
     pd.Series([0.1, 0.5, 0.7, 0.3], [3, 1, 0, 2], name="pred").to_csv(tmp_path / "t.csv")
     table = ew.read_table(tmp_path / "t.csv")
     assert table["pred"].tolist() == [0.1, 0.5, 0.7, 0.3]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pd.Series([0.2, 0.4, 0.9]),
+        pd.Series([0.2, 0.4, 0.9] * 5, index=range(0, 45, 3)),
+        pd.DataFrame([[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
+    ],
+)
+def test_pandas_unnamed_columns_beside_their_index_are_a_header(read, saved):
+    table = read(saved.to_csv())
+    assert table.iloc[:, 0].tolist() == saved.index.tolist()
+    assert table.iloc[:, 1:].to_numpy().tolist() == pd.DataFrame(saved).to_numpy().tolist()
+
+
+def test_a_row_that_only_resembles_that_header_is_not_lost(read):
+    assert len(read(",0\n1.5,1\n2.5,0\n3.5,1\n")) == 4
+    with pytest.raises(ReadingError, match="could be a header or a row"):
+        read(pd.Series([0, 1, 0, 1], index=[5, 2, 9, 4]).to_csv())

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ...typing import Array
-from .texts import Texts, distinct, matches, where
+from .texts import Texts, as_texts, distinct, matches, to_numpy, where
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?i:(?:{'|'.join(MONTHS)})[a-z]*\.?)"
@@ -23,6 +23,8 @@ DURATION = (
     r"(-?)(?:(\d{1,5}) days?,? )?(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
     r"(?: ?([AaPp])\.?[Mm]\.?)?"
 )
+# Spreadsheets count days from this one. With fewer digits, a number is likelier to be a year.
+_SERIAL_ZERO, _SERIAL = np.datetime64("1899-12-30"), r"[1-9]\d{4}(?:[.,]\d+)?"
 # Where the year, the month and the day stand in each order.
 _PLACES = {"dmy": [2, 1, 0], "mdy": [2, 0, 1], "ymd": [0, 1, 2]}
 
@@ -122,6 +124,23 @@ class Durations:
     def parse(self) -> Array:
         seconds = [_seconds(text) for text in where(self.texts, self.fits).to_pylist()]
         return np.round(1e6 * np.array(seconds)).astype(np.int64).view("timedelta64[us]")
+
+
+def from_serials(texts: Texts, first_year: float, last_year: float) -> Texts:
+    """The texts, with ISO 8601 for each serial number of a spreadsheet's date in those years."""
+    serial = matches(texts, _SERIAL)
+    days = to_numpy(pc.replace_substring(texts.filter(serial), ",", ".").cast("float64"))
+    moments = _SERIAL_ZERO + np.rint(86400 * days).astype("timedelta64[s]")
+    inside = (first_year <= (years := years_of(moments))) & (years <= last_year)
+    if not inside.any():
+        return texts
+    serial = serial.copy()
+    serial[serial] = inside
+    return pc.replace_with_mask(texts, serial, as_texts(moments[inside].astype(str)))
+
+
+def years_of(dates: Array) -> Array:
+    return dates.astype("datetime64[Y]").astype(int) + 1970
 
 
 def earliest_around(first: float, last: float) -> int | None:

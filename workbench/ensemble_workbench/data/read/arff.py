@@ -15,12 +15,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...typing import Array
-from ...utils.limits import check_shape, require_memory
-from ..cells.texts import Texts, as_texts, matches, to_numpy
+from ...utils.limits import check_shape
+from ..cells.texts import (
+    BATCH_SIZE,
+    Texts,
+    as_texts,
+    joined,
+    matches,
+    to_numpy,
+    trimmed,
+    where,
+    with_nulls,
+)
 from ..messages import ReadingError
+from .text import require_room
 
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%'"][^\s,{{}}%]*|[^\s,]""")
+# Only commas separate its tokens, and all commas do.
+_SIMPLE_CELL = r""" *(?:'[^'\\,]*'|"[^"\\,]*"|[^\s,'"%{}]+) *"""
+_SIMPLE_ROW = rf"""[^'"%{{]*|{_SIMPLE_CELL}(?:,{_SIMPLE_CELL})*"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 _NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:inf|infinity|nan))"
 _MISSING = ["?", "", "<null>"]
@@ -54,32 +68,27 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str) -> Arff:
-    numbered = enumerate(text.split("\n"), 1)
-    attributes, target = _header(numbered)
-    rows = [(n, line) for n, line in numbered if line.lstrip(" \t,")[:1] not in ("", "%")]
-    if not rows:
+    numbered = enumerate((line[0] for line in re.finditer("(?m)^.*", text)), 1)
+    attributes, target, n_header_lines = _header(numbered)
+    rows = pc.split_pattern(as_texts([text]), "\n").values[n_header_lines:]
+    is_row = to_numpy(pc.match_substring_regex(rows, r"^[ \t,]*[^ \t,%]"))
+    rows, lines = where(rows, is_row), np.flatnonzero(is_row) + n_header_lines + 1
+    if not len(rows):
         raise ReadingError("The file has a header but no rows under it.")
     check_shape(len(rows), width := len(attributes))
-    require_memory(40 * len(rows) * width, "Reading this ARFF file", "Save a sample of its rows.")
-    # What a sparse row leaves out is zero, or a nominal attribute's first value.
-    zeros = [_quote(one.details[0]) if one.kind == "nominal" else "0" for one in attributes]
-    tokens: list[str] = []
-    weights = np.ones(len(rows))
-    for i, (number, line) in enumerate(rows):
-        cells, weights[i] = _row(line, number, zeros)
-        tokens += cells
-    lines = np.array([number for number, _ in rows])
-    flat = pc.utf8_trim_whitespace(as_texts(tokens))
+    require_room(len(text), len(rows), width)
+    tokens, starts, weights = _split_rows(rows, lines, attributes)
     columns, written = {}, {}
     for i, attribute in enumerate(attributes):
-        cells = flat.take(np.arange(i, len(flat), width))
+        cells = trimmed(tokens.take(starts + i))
         columns[attribute.name], written[attribute.name] = _column(attribute, cells, lines)
     return Arff(
         pd.DataFrame(columns), written, lines, None if (weights == 1).all() else weights, target
     )
 
 
-def _header(numbered: Iterator[tuple[int, str]]) -> tuple[list[Attribute], str | None]:
+def _header(numbered: Iterator[tuple[int, str]]) -> tuple[list[Attribute], str | None, int]:
+    """The attributes, the one that is declared the target, and the number of the @data line."""
     attributes: dict[str, Attribute] = {}
     target = None
     for number, line in numbered:
@@ -87,7 +96,7 @@ def _header(numbered: Iterator[tuple[int, str]]) -> tuple[list[Attribute], str |
             continue
         keyword = tokens[0].lower()
         if keyword == "@data" and attributes:
-            return list(attributes.values()), target
+            return list(attributes.values()), target, number
         if keyword == "@attribute" and len(tokens) > 2:
             if "{" in tokens and "}" not in tokens:  # A long list may continue on the next lines.
                 line = "\n".join([line, *_up_to_brace(numbered)])
@@ -124,11 +133,28 @@ def _attribute(line: str, number: int) -> Attribute:
     raise ReadingError(f"Line {number}: the ARFF type {kind!r} of {name!r} cannot be a column.")
 
 
+def _split_rows(
+    rows: Texts, lines: Array, attributes: list[Attribute]
+) -> tuple[Texts, Array, Array]:
+    """All the rows' tokens, still quoted; where each row starts among them; and its weight."""
+    by_commas = pc.split_pattern(rows, ",")
+    bounds, weights = to_numpy(by_commas.offsets), np.ones(len(rows))
+    simple = matches(rows, _SIMPLE_ROW) & (np.diff(bounds) == len(attributes))
+    parts, starts, others = [by_commas.values], bounds[:-1].astype(int), np.flatnonzero(~simple)
+    # What a sparse row leaves out is zero, or a nominal attribute's first value.
+    zeros = [_quote(one.details[0]) if one.kind == "nominal" else "0" for one in attributes]
+    for first in range(0, len(others), BATCH_SIZE):
+        batch, tokens = others[first : first + BATCH_SIZE], []
+        for i, line in zip(batch, rows.take(batch).to_pylist(), strict=True):
+            cells, weights[i] = _row(line, lines[i], zeros)
+            tokens += cells
+        parts.append(as_texts(tokens))
+    starts[others] = bounds[-1] + len(attributes) * np.arange(len(others))
+    return joined(pa.chunked_array(parts)), starts, weights
+
+
 def _row(line: str, number: int, zeros: list[str]) -> tuple[list[str], float]:
     """A row's tokens, still quoted, and its weight."""
-    by_commas = line.split(",")
-    if len(by_commas) == len(zeros) and not re.search("['\"%{]", line):
-        return by_commas, 1.0
     tokens, weight = _tokens(line), 1.0
     if "'" in tokens or '"' in tokens:
         raise ReadingError(f"Line {number} has a quote mark that is not closed.")
@@ -154,7 +180,7 @@ def _row(line: str, number: int, zeros: list[str]) -> tuple[list[str], float]:
 
 def _column(attribute: Attribute, tokens: Texts, lines: Array) -> tuple[Any, Texts]:
     """An attribute's values, and their text."""
-    encoded = pc.if_else(pc.is_in(tokens, as_texts(_MISSING)), None, tokens).dictionary_encode()
+    encoded = with_nulls(tokens, _MISSING).dictionary_encode()
     texts, codes = encoded.dictionary, encoded.indices
     if matches(texts, "(?s:['\"].*)").any():
         texts = as_texts([_unquote(token) for token in texts.to_pylist()])

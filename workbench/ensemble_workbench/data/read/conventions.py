@@ -12,7 +12,7 @@ from ..cells import Cells
 from ..cells.dates import Dates, earliest_around, earliest_of
 from ..cells.numbers import Numbers
 from ..description import CONVENTION_NAMES, TYPES, ColumnType, Description
-from ..messages import ReadingError
+from ..messages import Note, ReadingError
 from .options import Options
 
 
@@ -29,6 +29,7 @@ class TextColumn:
     given: str | None
     before: ColumnType | None
     plain: Any = None
+    note: Note | None = None
 
     @property
     def reading(self) -> Numbers | Dates:

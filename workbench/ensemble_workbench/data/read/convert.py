@@ -1,16 +1,19 @@
 """Convert each column of a file to its type, and describe that type."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from ...typing import Array
 from ...utils.hints import did_you_mean
 from ..cells import Cells
+from ..cells.dates import from_serials, years_of
 from ..cells.numbers import numbers_among
 from ..cells.plain import DECIMAL, EXAMPLES, plain_values
 from ..cells.texts import MISSING_MARKERS, TEXT, joined, matches, normalise_all
@@ -25,6 +28,8 @@ from .source import Source
 from .threads import thread_map
 
 LONG_COLUMN = 50_000  # On fewer rows, the work is mostly Python's, which threads only slow down.
+# A number is taken for a date within so many years of the training file's, or else in these years.
+SERIAL_MARGIN, SERIAL_YEARS = 20, (1900.0, 2099.0)
 _NOUNS = {"number": "a number", "date": "a date", "duration": "a time", "boolean": "true or false"}
 
 
@@ -121,7 +126,8 @@ class Converter:
             cells, plain = Cells(source.written, missing, stored, kinds), None
         else:
             cells, plain = self._shortcut(source, missing, kinds)
-        return TextColumn(str(name), cells, self.lines, given, before, plain)
+        column = TextColumn(str(name), cells, self.lines, given, before, plain)
+        return _with_serials_read(column, missing) if kind == "date" and plain is None else column
 
     def _shortcut(
         self, source: Source, missing: frozenset[str] | None, kinds: list[Kind]
@@ -183,7 +189,7 @@ class Converter:
             fits = cells.numbers.fits_with(mark or ".")
             values, described, note = self._numbers(column, mark)
         elif cells.kind == "date":
-            values, described = self._dates(column, conventions)
+            (values, described), note = self._dates(column, conventions), column.note
         elif cells.kind == "duration":
             values = cells.durations.parse()
         else:
@@ -237,6 +243,23 @@ class Converter:
             wrong[dates.fits] = np.isnat(values)
             raise column.error(wrong, "is not a real date. Correct or blank it.")
         return values, ColumnType(column.name, "date", order, None, *_years(values))
+
+
+def _with_serials_read(column: TextColumn, missing: frozenset[str] | None) -> TextColumn:
+    """A column that is known to hold dates, which a spreadsheet may have saved as numbers."""
+    cells, before, (first, last) = column.cells, column.before, SERIAL_YEARS
+    if not column.given and before and before.low is not None and before.high is not None:
+        first, last = before.low - SERIAL_MARGIN, before.high + SERIAL_MARGIN
+    if cells.dates.fits.all() or (texts := from_serials(cells.values, first, last)) is cells.values:
+        return column
+    at = pc.index(pc.equal(texts, cells.values), False).as_py()
+    note = Note(
+        f"In {column.name!r}, numbers are read as a spreadsheet's dates: {cells.values[at]} is "
+        f"{texts[at].as_py()[:10]}."
+    )
+    is_value = np.isin(np.arange(len(cells.texts)), cells.places)
+    written = pc.replace_with_mask(cells.texts, is_value, texts).take(cells.codes)
+    return replace(column, cells=Cells(written, missing, None, ["date"]), note=note)
 
 
 def _find(wanted: str, names: Collection[Any]) -> Any:
@@ -303,4 +326,4 @@ def _range(values: Any) -> tuple[float | None, float | None]:
 
 def _years(dates: Array) -> tuple[float | None, float | None]:
     ends = np.array([np.fmin.reduce(dates), np.fmax.reduce(dates)])
-    return _range(ends[~np.isnat(ends)].astype("datetime64[Y]").astype(int) + 1970)
+    return _range(years_of(ends[~np.isnat(ends)]))

@@ -20,13 +20,12 @@ from ..description import Description
 from .grid import Grid
 from .names import name_key
 from .quoting import QUOTED, count_lines, find_quoting
-from .text import BYTES_PER_BYTE, with_line_feeds
+from .text import require_room, with_line_feeds
 
 SEPARATORS = ("\t", ";", "|", ",")  # Commas lose a tie, as they may be decimal marks.
 SPACES = " "  # This stands for any run of spaces and tabs.
 MAX_SAMPLE_LINES = 200
 BLOCK_SIZE = 2**21  # Arrow is faster, and needs less memory, if it splits so many bytes at a time.
-BYTES_PER_ROW, BYTES_PER_CELL = 40, 28  # The most that we measured, beyond `BYTES_PER_BYTE`.
 _LINE = re.compile(rb"([^\r\n]*)(\r\n?|\n|)")
 _PLACEHOLDER = "\x1f"  # This replaces a separator that Arrow does not accept.
 
@@ -51,12 +50,6 @@ def split(text: bytes | memoryview, separator: str) -> Grid:
     grid = _split(_single_spaced(data.decode()).encode() if spaced else data, separator)
     like_r = separator in " \t" or data.startswith(b'"')
     return replace(grid, may_have_row_names=like_r, hides_blanks=spaced)
-
-
-def require_room(n_bytes: int, n_rows: int, n_columns: int) -> None:
-    """Refuse a text that would not fit in memory, beside the table that is read from it."""
-    needed = BYTES_PER_BYTE * n_bytes + n_rows * (BYTES_PER_ROW + BYTES_PER_CELL * n_columns)
-    require_memory(needed, f"Reading {n_rows:,} lines", "Save a sample of the file's rows.")
 
 
 def parse_options(separator: str, quoting: str | None, on_ragged: Any = None) -> Any:

@@ -241,7 +241,12 @@ def _is_header(evidence: Evidence, like: Description) -> bool:
         return bool(evidence.n_words[0] > evidence.n_for[0])
     if len(evidence.cells) == 1:
         return not evidence.is_value[0].any()
-    if len(first) > 2 and first.tolist() == [str(i) for i in range(len(first))]:
+    if _has_unnamed_index(evidence):
+        index, n_rows = evidence.cells[1:, 0], len(evidence.cells) - 1
+        unlike_rows = len(first) > 2 or "0" not in evidence.cells[1:, 1]
+        if _count_up(index) or (unlike_rows and len(set(index)) == n_rows >= 10):
+            return True
+    elif len(first) > 2 and _count_up(first):
         if not (evidence.cells[1:] == first).any(axis=0).all():
             return True  # These are pandas' default column names.
     elif evidence.n_values[0]:
@@ -261,6 +266,18 @@ def _is_header(evidence: Evidence, like: Description) -> bool:
         return True
     problem = f"The first line ({evidence.preview(0)}) could be a header or a row. Say which."
     raise ReadingError(problem, "header")
+
+
+def _has_unnamed_index(evidence: Evidence) -> bool:
+    """Whether it starts as pandas writes unnamed columns and their index: `,0` or `,0,1,2`."""
+    first, index = evidence.cells[0], evidence.cells[1:, 0]
+    if first[0] or not (evidence.n_values[0] and _count_up(first[1:])):
+        return False
+    return all(cell and not re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in index)
+
+
+def _count_up(cells: Array) -> bool:
+    return all(cell == str(i) for i, cell in enumerate(cells))
 
 
 def _is_subheader(evidence: Evidence, line: int, number: int, like: Description) -> bool:

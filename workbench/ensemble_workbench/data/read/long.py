@@ -39,11 +39,12 @@ from ..description import Description
 from ..messages import ReadingError
 from . import footer, header
 from .blocks import Block, BlockReader, IrregularError, cut, first_block
-from .delimited import SEPARATORS, first_lines, require_room, split
+from .delimited import SEPARATORS, first_lines, split
 from .grid import Grid
 from .layout import Layout, find_layout
 from .options import Options
 from .source import Source
+from .text import require_room
 from .threads import Map, thread_map
 
 MIN_SIZE = 2**20  # A shorter text is split as quickly.
@@ -121,7 +122,8 @@ class _LongText:
         lines = self.grid.lines.copy()
         lines[self.n_head :] += sum(block.n_lines for block in self.blocks)
         state: dict[str, Any] = {one.name: getattr(self.grid, one.name) for one in fields(Grid)}
-        ends = _Ends(**state | {"lines": lines}, all_numbers=self._numbers)
+        state["lines"] = lines
+        ends = _Ends(**state, all_numbers=self._numbers)
         layout = find_layout(ends, options, like)
         rows = lines.searchsorted(layout.body.lines)
         named = np.flatnonzero(lines == layout.description.header_line)

@@ -21,7 +21,8 @@ from ..description import encoding_name
 from ..messages import Note, ReadingError, some
 
 UTF8 = "utf-8"
-BYTES_PER_BYTE = 8  # The most memory that a byte of text needs, apart from what each cell does.
+# The most memory that reading takes for each byte of a text, and for each of its rows and cells.
+BYTES_PER_BYTE, BYTES_PER_ROW, BYTES_PER_CELL = 8, 40, 28
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 NOT_DATA = r"/$|^__MACOSX/|\.DS_Store$"  # A zip's folders, and what macOS adds to it.
 
@@ -133,6 +134,12 @@ def _read_all(stream: IO[bytes], path: Path) -> memoryview:
         data += chunk
         _require_memory(len(data), path)
     return memoryview(data)
+
+
+def require_room(n_bytes: int, n_rows: int, n_columns: int) -> None:
+    """Refuse a text whose table would not fit in memory."""
+    needed = BYTES_PER_BYTE * n_bytes + n_rows * (BYTES_PER_ROW + BYTES_PER_CELL * n_columns)
+    require_memory(needed, f"Reading about {n_rows:,} rows", "Save a sample of them.")
 
 
 def _require_memory(size: int, path: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import lru_cache
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile, is_zipfile
@@ -56,11 +57,12 @@ def read_sheet(
         if top < height and left < width:
             last = min(bottom + 1, height)
             columns[left][top:last] = [columns[left][top]] * (last - top)
+    text, is_number = lru_cache(2**12, typed=True)(_text), {int, float}.__contains__
     grid = Grid(
-        [as_texts([_text(cell) for cell in column]) for column in columns],
+        [as_texts(list(map(text, column))) for column in columns],
         np.arange(height) + 1,
         np.full(height, width),
-        np.array([[type(cell) in (int, float) for cell in column] for column in columns]),
+        np.array([np.fromiter(map(is_number, map(type, column)), bool) for column in columns]),
     )
     return grid, chosen, [one for one in filled if one != chosen]
 
