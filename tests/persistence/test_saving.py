@@ -79,6 +79,7 @@ def rewrite(path, name, change):
 @pytest.mark.parametrize(
     "file", sorted(SAVED.glob("*/*.ew")), ids=lambda file: f"{file.parent.name}/{file.stem}"
 )
+@pytest.mark.filterwarnings("ignore:In 12 of 12 rows, .(shop|region). has a value")
 def test_files_from_every_release_still_open(file):
     """Never regenerate these: they stand for the files on users' disks."""
     rows = pd.read_parquet(file.with_name("rows.parquet"))
