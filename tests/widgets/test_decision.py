@@ -101,7 +101,7 @@ def test_the_report_follows_a_drag_and_nothing_is_trained_again(bench, monkeypat
     np.testing.assert_allclose(
         curve.y, [cost_of(lines.label, lines.probability_yes >= t - 1e-15) for t in curve.x]
     )
-    monkeypatch.setattr(ew.learners.Tree, "_grow", None)
+    monkeypatch.setattr(ew.learners.tree.Grower, "fit", None)
     expected = metrics.confusion_matrix(lines.label == "yes", lines.probability_yes >= 0.4)
     chart = next(one for one in bench.canvas.children if hasattr(one, "plot"))
     chart._moved(len(chart.plot.marks) - 1, None, {"point": {"x": 0.401}})

@@ -17,6 +17,7 @@ from ensemble_widgets import Step
 from ensemble_widgets.panels import PANELS
 from ensemble_widgets.worker import Worker
 from ensemble_workbench.core.run import checkpoint
+from ensemble_workbench.learners.tree import Grower
 from ensemble_workbench.utils.compiling import COMPILING
 from tests.helpers import blobs
 from tests.widgets.conftest import choose, click, text_of
@@ -25,16 +26,16 @@ from tests.widgets.conftest import choose, click, text_of
 @pytest.fixture
 def trees(monkeypatch):
     """The thread of each batch of trees grown, and a gate that holds them up when it is cleared."""
-    threads, gate, entered, fit = [], threading.Event(), threading.Event(), ew.learners.Tree._grow
+    threads, gate, entered, fit = [], threading.Event(), threading.Event(), Grower.fit
     gate.set()
 
     def watched(*arguments):
         threads.append(threading.current_thread())
         entered.set()
         assert gate.wait(60)
-        fit(*arguments)
+        return fit(*arguments)
 
-    monkeypatch.setattr(ew.learners.Tree, "_grow", watched)
+    monkeypatch.setattr(Grower, "fit", watched)
     return threads, gate, entered
 
 

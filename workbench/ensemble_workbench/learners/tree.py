@@ -1,7 +1,7 @@
 """The decision tree, and the base class of all classifiers that are a single tree."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import copy
 from math import isqrt, log2
 from typing import Any
 
@@ -93,35 +93,42 @@ class Tree(FlatTree):
     random_state: Any = None
 
     def _fit(self, dataset: Dataset) -> None:
-        self._grow([self], dataset, dataset.weight[None])
+        [grown] = Grower(self, dataset).fit(dataset.weight[None], [Run.of(self.random_state)])
+        self.tree_, self.coverage_ = grown.tree_, grown.coverage_
 
-    def fit_bags(
-        self, dataset: Dataset, bags: Sequence[Array], runs: Sequence[Run]
-    ) -> list["Tree"]:
-        """Fit a clone to each bag of row weights, all in one call to the kernel."""
-        self.check_choices()
+
+class Grower:
+    """Fits copies of a tree to one training set under many weights, and checks them only once."""
+
+    def __init__(self, tree: Tree, dataset: Dataset) -> None:
+        tree.check_choices()
         dataset.rows.schema.require_columns()
-        trees = [replace(self, random_state=run.seed) for run in runs]
-        self._grow(trees, dataset, np.array(bags, np.float64))
-        for tree in trees:
-            tree.classes_, tree.schema_ = dataset.classes, dataset.rows.schema
-        return trees
-
-    def _grow(self, trees: list["Tree"], dataset: Dataset, weights: Array) -> None:
-        least = check_number("min_leaf", self.min_leaf)
-        grown = grow(
-            dataset.rows.ranked,
-            dataset.y,
-            weights,
+        self.unfitted = copy(tree)
+        self.unfitted.classes_, self.unfitted.schema_ = dataset.classes, dataset.rows.schema
+        self.ranked, self.y = dataset.rows.ranked, dataset.y
+        self.settings = (
             len(dataset.classes),
-            n_features("max_features", self.max_features, dataset.rows.tree_matrix.shape[1]),
-            len(dataset) if self.max_depth is None else check_count("max_depth", self.max_depth),
-            least * (1 - 1e-9) - 1e-9,  # rounding may leave a sum of weights just short
-            np.array([Run.of(tree.random_state).branch("columns").seed for tree in trees]),
-            CRITERIA[self.criterion],
+            n_features("max_features", tree.max_features, len(self.ranked.rank)),
+            len(dataset) if tree.max_depth is None else check_count("max_depth", tree.max_depth),
+            # Rounding may leave a sum of weights just short.
+            check_number("min_leaf", tree.min_leaf) * (1 - 1e-9) - 1e-9,
         )
-        for tree, (*nodes, coverage) in zip(trees, grown, strict=True):
-            tree.tree_, tree.coverage_ = Forest(*nodes), coverage
+
+    @staticmethod
+    def suits(learner: Any, dataset: Dataset) -> bool:
+        """Whether it can stand in for `train`."""
+        return type(learner) is Tree and not dataset.member_params
+
+    def fit(self, weights: Array, runs: Sequence[Run]) -> list[Tree]:
+        """A tree for each row of `weights` and its run's seed, all from one call to the kernel."""
+        seeds = np.array([run.branch("columns").seed for run in runs])
+        criterion, trees = CRITERIA[self.unfitted.criterion], []
+        grown = grow(self.ranked, self.y, weights, *self.settings, seeds, criterion)
+        for run, arrays in zip(runs, grown, strict=True):
+            trees.append(tree := copy(self.unfitted))
+            tree.random_state = run.seed
+            tree.tree_, tree.coverage_ = Forest(*arrays[:-1]), arrays[-1]
+        return trees
 
 
 def full_tree() -> Tree:

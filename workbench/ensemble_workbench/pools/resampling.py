@@ -15,7 +15,7 @@ from ..core.parts import check_count, parameters
 from ..core.roles import Pool
 from ..core.run import Run, checkpoint
 from ..core.training import Member, bag, check_learner, train
-from ..learners import Tree
+from ..learners.tree import Grower, Tree
 from ..typing import Array
 from ..utils.limits import require_memory
 from .naming import describe_members, numbered_names
@@ -158,8 +158,8 @@ class BaseBagging(HomogeneousPool):
         generator, learner, draw = run.generator(), self.base_learner(), self.sampler(dataset)
         counts: list[Array] = []
         # Small trees are grown in batches, so that threads seldom have to wait for the GIL.
-        plain = type(learner) is Tree and type(self).fit_member is BaseBagging.fit_member
-        batched = plain and not dataset.member_params
+        batched = Grower.suits(learner, dataset) and type(self).fit_member is BaseBagging.fit_member
+        grower = Grower(learner, dataset) if batched else None
         size = max(
             1, min(BATCH_CELLS // (1 + dataset.rows.tree_matrix.size), self.size() // 8) * batched
         )
@@ -172,10 +172,10 @@ class BaseBagging(HomogeneousPool):
 
         def fit(batch: range) -> Sequence[Member]:
             bags, runs = [counts[t] for t in batch], [run.branch(t) for t in batch]
-            if not batched:
+            if grower is None:
                 return [self.fit_member(learner, dataset, bags[0], runs[0])]
             checkpoint()
-            return learner.fit_bags(dataset, bags, runs)
+            return grower.fit(np.array(bags, np.float64), runs)
 
         # Large samples are drawn while the first members train. Small ones are faster in one go.
         batches = draws() if len(dataset) > 2000 else list(draws())

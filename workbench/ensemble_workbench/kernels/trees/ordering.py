@@ -58,8 +58,10 @@ def sort_node(
     """
     n_cells = (last + 1) * n_classes
     n_rows = ranked.rank.shape[1]
-    sparse = 3 * ranked.n_lowest[f] > n_rows
     n_above = n_rows - ranked.n_lowest[f]
+    sparse = 3 * ranked.n_lowest[f] > n_rows
+    if n == n_rows and 32 * n_cells <= n:  # a row costs a quarter as much to count as to scan
+        sparse = 4 * n_above < n_rows
     if (sparse or 2 * n_cells > n) and n_above < FILTER_RATIO * n:
         size = _filter_presorted(ranked, f, n_above, node, start, n, entries, scratch.picked)
         return _append_lowest(entries, size, last, size < n)

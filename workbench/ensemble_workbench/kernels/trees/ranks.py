@@ -8,7 +8,8 @@ from ...typing import Array
 from ..jit import kernel, signed, step, unsigned
 
 ONE = unsigned(1)
-BLOCK = 1024
+BLOCK = 1024  # cells whose ranks are searched together
+CACHED_CELLS = 1 << 15  # columns are copied and sorted a few at a time, to stay in the cache
 
 
 class Ranked(NamedTuple):
@@ -33,38 +34,39 @@ class Ranked(NamedTuple):
 
 def rank_columns(matrix: Array) -> Ranked:
     """Rank a matrix of rows by columns, which may hold NaN."""
-    columns = np.array(matrix.T, dtype=np.float64, order="C")
+    n_rows, n_columns = matrix.shape
     # 16-bit ranks halve the memory traffic. The 32-bit kernels are compiled only for long tables.
-    kind = np.uint16 if len(matrix) < 1 << 16 else np.uint32
-    order, rank, sorted_rank, sorted_position = np.empty((4, *columns.shape), kind)
-    # NumPy's argsort is ten times slower on repeated values, and orders ties by processor type.
-    rest = _rank(columns, np.sort(columns, axis=1), order, rank, sorted_rank, sorted_position)
-    return Ranked(order, rank, sorted_rank, sorted_position, *rest)
+    tables = np.empty((4, n_columns, n_rows), np.uint16 if n_rows < 1 << 16 else np.uint32)
+    offset, n_lowest = np.zeros(n_columns + 1, np.int64), np.empty(n_columns, np.int64)
+    values, width = [np.empty(0)], max(1, CACHED_CELLS // max(n_rows, 1))
+    for start in range(0, n_columns, width):
+        some = slice(start, start + width)
+        columns = np.array(matrix[:, some].T, dtype=np.float64, order="C")
+        # NumPy's argsort is ten times slower on repeated values, and orders ties by processor type.
+        in_order = np.sort(columns, axis=1)
+        fields = *tables[:, some], offset[start:], n_lowest[some]
+        values.append(_rank(columns, in_order, *fields))
+    order, rank, sorted_rank, sorted_position = tables
+    return Ranked(
+        order, rank, sorted_rank, sorted_position, np.concatenate(values), offset, n_lowest
+    )
 
 
 @kernel
 def _rank(
-    columns: Array,
-    in_order: Array,
-    order: Array,
-    rank: Array,
-    sorted_rank: Array,
-    sorted_position: Array,
-) -> tuple[Array, Array, Array]:
-    """Fill the four arrays of columns by rows, and return the other fields of a `Ranked`."""
+    columns: Array, in_order: Array, order: Array, rank: Array, sorted_rank: Array,
+    sorted_position: Array, offset: Array, n_lowest: Array,
+) -> Array:  # fmt: skip
+    """Fill the fields of a `Ranked` for some columns, and return their `values`."""
     n_columns, n_rows = columns.shape
-    values, offset = np.empty(n_columns * (n_rows + 1) + 1), np.empty(n_columns + 1, np.int64)
-    n_lowest, next_position = np.empty(n_columns, np.int64), np.empty(n_rows + 2, np.int64)
-    offset[0] = 0
+    values = np.empty(n_columns * (n_rows + 1) + 1)
+    next_position = np.empty(n_rows + 2, np.int64)  # of each rank in the sorted column
     for column in range(n_columns):
-        own, last = values[offset[column] :], unsigned(0)
+        own, last = values[offset[column] - offset[0] :], unsigned(0)
         own[0], next_position[0], previous = np.nan, 0, np.nan
         for position in range(n_rows):
             value = in_order[column, unsigned(n_rows - 1 - position)]
-            own[last + ONE], next_position[last + ONE] = (
-                value,
-                position,
-            )  # each rank's first position
+            own[last + ONE], next_position[last + ONE] = value, position
             last += unsigned((value == value) & (value != previous))
             sorted_rank[column, position], previous = last, value
         offset[column + 1] = offset[column] + signed(last) + 1
@@ -73,12 +75,9 @@ def _rank(
             _search_ranks(own, last, columns[column, start : start + BLOCK], rank[column, start:])
         for row in range(n_rows):
             at = unsigned(next_position[rank[column, row]])
-            order[column, at], sorted_position[column, row], next_position[rank[column, row]] = (
-                row,
-                at,
-                at + ONE,
-            )
-    return values[: offset[n_columns]].copy(), offset, n_lowest
+            order[column, at], sorted_position[column, row] = row, at
+            next_position[rank[column, row]] = at + ONE
+    return values[: offset[n_columns] - offset[0]].copy()
 
 
 @step

@@ -43,10 +43,16 @@ def shortlist(
     line = unsigned((last + LANES - 1) // LANES * LANES)
     sides = unsigned(k) * line
     bounds = sides + line
-    for cell in range(sides):
+    # Consecutive additions to one cell stall, so a small histogram is kept in four copies.
+    stride = sides if signed(sides) <= min(n, len(counts) // 4) else unsigned(0)
+    for cell in range(sides + unsigned(3) * stride):
         counts[cell] = 0
     for i in range(n):
-        counts[node.label[i] * line + rank[f, node.row[i]] - ONE] += np.int32(node.weight[i])
+        cell = node.label[i] * line + rank[f, node.row[i]] - ONE
+        counts[cell + unsigned(i & 3) * stride] += np.int32(node.weight[i])
+    for cell in range(stride):
+        second, third = cell + stride, cell + stride + stride
+        counts[cell] += counts[second] + counts[third] + counts[third + stride]
 
     # Gains are negated here, and divided by the node's weight squared.
     zero, whole, limit = spread(ZERO), spread(node_weight), spread(lightest)

@@ -51,7 +51,7 @@ def best_split(
                 entries, start, size, total, n_classes, min_leaf, best.gain, work
             )
         if cut >= 0:
-            first, above = ranked.offset[column], np.int64(entries.rank[cut])
+            first, above = ranked.offset[column], signed(entries.rank[cut])
             threshold = between(
                 ranked.values[first + entries.rank[cut + 1]], ranked.values[first + above]
             )

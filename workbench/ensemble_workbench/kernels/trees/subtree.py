@@ -148,8 +148,12 @@ def _best_cut(
     contrast = whole * (whole * side_squares - (side + side) * cross_products)
     contrast = contrast + side * side * spread(squares)
     allowed = inside & at_most(limit, side) & at_most(limit, whole - side)
-    loss = where(allowed, contrast / (side * (side - whole)), zero)
-    near = allowed & at_most(loss, spread(min(least(loss), np.float32(-best)) * NEARLY))
+    products = side * (side - whole)  # negative, so that the best cut has the least loss
+    allowed &= at_most(products * spread(np.float32(-best) * NEARLY), contrast)
+    if not allowed:
+        return best, ZERO, unsigned(0), ZERO
+    loss = where(allowed, contrast / products, zero)
+    near = allowed & at_most(loss, spread(least(loss) * NEARLY))
     store(vectors, SIDE, side)
     store(vectors, CONTRAST, contrast)
 

@@ -11,10 +11,10 @@ from ...core.dataset import Dataset
 from ...core.members import Members
 from ...core.parts import parameters
 from ...core.roles import TIE_TOLERANCE
-from ...core.run import Run
+from ...core.run import Run, checkpoint
 from ...core.training import Member, bag, train
 from ...kernels.learners.reweighting import masked_sum, multiply_masked
-from ...learners import Tree
+from ...learners.tree import Grower, Tree
 from ...typing import Array
 from ..resampling import HomogeneousPool, WithLearner
 
@@ -48,6 +48,7 @@ class BoostingState:
     rounds: list[BoostingRound] = field(default_factory=list)
     best_rejected: BoostingRound | None = None  # the rejected candidate with the lowest error
     stage: int = 0  # counts a variant's restarts, or its changes of learner
+    grower: Grower | None = None  # set if the members are plain trees
 
     def __post_init__(self) -> None:
         self.initial_weights = self.weights = self.dataset.weight / self.dataset.weight.sum()
@@ -202,7 +203,18 @@ class BaseWeightBoosting(WithLearner, BaseBoosting):
     def resample_size(self, n_rows: int) -> int:
         return n_rows
 
+    def boost(self, state: BoostingState) -> None:
+        # The checks that `train` makes for each member take a quarter of a stump's time.
+        learner = self.base_learner(state.n_classes)
+        plain = type(self).fit_member is BaseWeightBoosting.fit_member and not self.resample
+        if plain and Grower.suits(learner, state.dataset):
+            state.grower = Grower(learner, state.dataset)
+        super().boost(state)
+
     def fit_member(self, state: BoostingState, weighted: Dataset, run: Run) -> Member:
+        if state.grower and weighted.has_two_classes:
+            checkpoint()
+            return state.grower.fit(weighted.weight[None], [run])[0]
         learner = self.base_learner(state.n_classes)
         if self.resample:
             counts = weighted.draw(run.generator(), self.resample_size(len(weighted)))
