@@ -5,6 +5,7 @@ import re
 
 import nbformat
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from tests.browser.conftest import Screen, command, run_notebook, wait_for_kernel
@@ -75,6 +76,24 @@ def test_open_with_and_the_command_take_a_file_whatever_its_name(page, serve, tm
         open_with(name)
         expect(page.get_by_text("The target is 'kind', with 3 classes")).to_be_visible()
         expect(page.locator(".ew")).to_have_count(2)
+
+
+def test_the_server_makes_experiments_only_for_its_user_and_in_its_folder(serve, tmp_path):
+    (tmp_path / "root/sub").mkdir(parents=True)
+    for name in ("outside.csv", "root/sub/t.csv"):
+        (tmp_path / name).write_text("a,b")
+    with serve("--notebook-dir", "root") as address:
+        site, token = address.partition("/lab/")[0], address.partition("token=")[2]
+
+        def ask(path, token=token):
+            url = f"{site}/ensemble-workbench/experiment/{path}?token={token}"
+            return requests.post(url, timeout=60)
+
+        assert ask("sub/t.csv", token="").status_code == 403
+        assert [ask(path).status_code for path in ("..%2Foutside.csv", "absent.csv")] == [404, 404]
+        assert [path.name for path in tmp_path.rglob("*.ensemble")] == ["Workbench.ensemble"]
+        assert ask("sub/t.csv").json() == {"path": "sub/t.ensemble"}
+        assert ask("sub").json() == {"path": "sub/Workbench.ensemble"}
 
 
 def test_the_manual_opens_from_the_help_menu_and_the_sidebar(lab, page):

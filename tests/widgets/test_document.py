@@ -13,7 +13,8 @@ from jupyterlab.labapp import flags
 from ensemble_widgets import document
 from ensemble_widgets.model.choices import choose_table
 from ensemble_workbench.cli import main
-from ensemble_workbench.cli.lab import FLAGS, experiment_for
+from ensemble_workbench.cli.lab import FLAGS
+from ensemble_workbench.persistence.experiments import experiment_for
 from tests.helpers import blobs
 from tests.widgets.conftest import click, text_of
 

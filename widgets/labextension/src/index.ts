@@ -1,6 +1,10 @@
 import { ILayoutRestorer, JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
-import { ICommandPalette, MainAreaWidget, WidgetTracker } from '@jupyterlab/apputils';
-import { PathExt } from '@jupyterlab/coreutils';
+import {
+  ICommandPalette,
+  MainAreaWidget,
+  showErrorMessage,
+  WidgetTracker
+} from '@jupyterlab/apputils';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import { ILauncher } from '@jupyterlab/launcher';
 import { IMainMenu } from '@jupyterlab/mainmenu';
@@ -65,9 +69,14 @@ const workbench: JupyterFrontEndPlugin<void> = {
 
     const browser = () => browsers?.tracker.currentWidget;
     const selected = () => browser()?.selectedItems().next().value?.path ?? '';
-    const open = async (folder: string, table = '') => {
-      const path = await experimentFor(app.serviceManager.contents, folder, table);
-      return commands.execute('docmanager:open', { path, factory: NAME });
+    const open = async (place: string) => {
+      try {
+        const path = await experimentFor(app.serviceManager.contents.localPath(place));
+        void browser()?.model.refresh();
+        return await commands.execute('docmanager:open', { path, factory: NAME });
+      } catch (error) {
+        return showErrorMessage(`${NAME} cannot open`, error as Error);
+      }
     };
     commands.addCommand(OPEN, {
       label: args => (args.isPalette ? `Open ${NAME}` : NAME),
@@ -79,7 +88,7 @@ const workbench: JupyterFrontEndPlugin<void> = {
       label: `Open With ${NAME}`,
       icon,
       isVisible: () => TABLE.test(selected()),
-      execute: () => open(PathExt.dirname(selected()), PathExt.basename(selected()))
+      execute: () => open(selected())
     });
     commands.addCommand(RESTART, {
       label: 'Restart Kernel',

@@ -1,6 +1,5 @@
 """Open JupyterLab on the workbench."""
 
-import json
 import os
 import shutil
 import signal
@@ -8,16 +7,15 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from importlib.metadata import distribution
-from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 import click
 
+from ..persistence.experiments import experiment_for
 from . import precompile
 
 TUTORIALS = "ensemble-tutorials"
-SUFFIX = ".ensemble"
 # JupyterLab's options that take no value, so that the word after one of them is FILE.
 FLAGS = """
 -y --allow-root --autoreload --collaborative --core-mode --custom-css --debug --dev-mode
@@ -44,7 +42,7 @@ def lab(arguments: tuple[str, ...], root: Path) -> None:
     Other options go to JupyterLab, such as --no-browser or --port=8890.
     """
     file, options = split_arguments(arguments)
-    experiment = experiment_for(None if file is None else _find(file, root), root)
+    experiment = experiment_for(root if file is None else _find(file, root), root)
     copy_tutorials(root / TUTORIALS)
     precompile.start("workbench")
     # Jupyter appends ?token= to this address, so it can have no query of its own.
@@ -73,34 +71,6 @@ def split_arguments(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
     return files[0] if files else None, options
 
 
-def experiment_for(file: Path | None, root: Path) -> Path:
-    """The newest experiment on this table, made if there is none.
-
-    The extension's `experiments.ts` has the same rule for Open With.
-    """
-    if file is None:
-        path = root / f"Workbench{SUFFIX}"
-        return path if path.exists() else _create(path, {})
-    inside = file.is_relative_to(root)
-    shown = inside and not any(part.startswith(".") for part in file.relative_to(root).parts)
-    if file.suffix == SUFFIX:
-        if not shown:
-            raise ValueError(
-                f"JupyterLab would not show {file.name} from {root}. Add --notebook-dir with the "
-                "experiment's own folder."
-            )
-        return file
-    beside = shown and os.access(file.parent, os.W_OK)
-    folder, table = (file.parent, file.name) if beside else (root, file.as_posix())
-    ranks = {path: _closeness(path, table) for path in folder.glob(f"*{SUFFIX}")}
-    if any(ranks.values()):
-        return max(ranks, key=lambda path: (ranks[path], path.stat().st_mtime_ns))
-    stem = file.stem.lstrip(".")
-    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
-    free = next(path for path in paths if not path.exists())
-    return _create(free, {"file": table, "panel": "data"})
-
-
 def _find(name: str, root: Path) -> Path:
     for path in (Path(name).expanduser(), root / name):
         if path.is_file():
@@ -112,20 +82,6 @@ def _as_listed(file: Path) -> Path:
     """Windows and macOS find a file in any letter case, but its experiment has only one."""
     alike = [one for one in file.parent.iterdir() if one.name.casefold() == file.name.casefold()]
     return alike[0] if len(alike) == 1 else file
-
-
-def _closeness(experiment: Path, table: str) -> int:
-    """2 if this is its latest file, 1 if it was an earlier one, and else 0."""
-    try:
-        spec = json.loads(experiment.read_bytes())["spec"]
-        return 2 if spec["file"] == table else int(f"file {table}" in spec["remembered"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return 0  # a damaged experiment is left alone
-
-
-def _create(path: Path, spec: dict[str, str]) -> Path:
-    path.write_text(json.dumps({"ensemble_workbench_experiment": 2, "spec": spec}), "utf-8")
-    return path
 
 
 def copy_tutorials(folder: Path) -> None:
