@@ -57,6 +57,7 @@ def main() -> None:
     banner()
     warnings.simplefilter("ignore")
     (X, y), forest = arrays("magic"), RandomForestClassifier()
+    ew.make("local-boosting").fit(X, y).predict(X)  # compiles the kernels for large batches
     peers = nearest_equivalents() | {"random-forest": forest}
     wanted = "kind == 'classifier' and family in ('bagging', 'boosting', 'subspace')"
     names = sys.argv[1:] or list(ew.catalog().query(wanted).index)

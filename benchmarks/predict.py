@@ -1,6 +1,7 @@
 """Prediction over the same 100 fitted trees, on one core: python -m benchmarks.predict [TABLE ...]
 
-Both sides get the same queries: a third of the table, or as many as DESlib can handle.
+Both sides get the same queries: a third of the table, or as many as DESlib can handle. By default
+it runs the tables that were not tuned on. A TABLE is one of those, or a bundled one.
 """
 
 import sys
@@ -17,9 +18,19 @@ from threadpoolctl import threadpool_limits
 import ensemble_workbench as ew
 from tests.peers import DESLIB, deslib_model
 
-from .timing import arrays, banner, processor_seconds
+from .timing import arrays, as_arrays, banner, processor_seconds, public
 
-TABLES = ["vehicle", "digits", "spambase", "page-blocks", "satimage", "magic", "letter"]
+# Nothing in dynamic selection was tuned on these tables.
+BUNDLED = ["abalone", "contraceptive", "skillcraft", "splice"]
+KEEL = ["phoneme", "texture", "marketing", "twonorm"]
+RDATASETS = {
+    "loans": ("modeldata", "lending_club", "Class"),
+    "doctors": ("Ecdat", "DoctorContacts", "health"),
+    "diamonds": ("ggplot2", "diamonds", "cut"),
+    "insurance": ("Ecdat", "HI", "whi"),
+}
+GROUPS = {"small": BUNDLED, "medium": KEEL, "large": list(RDATASETS)}
+MOST_ROWS = 10_000  # of a table from Rdatasets
 POTENTIALS = ["kurzynski", "des-rrc", "des-kl", "des-exponential", "des-minimum-difference"]
 # DESlib's potentials hold queries by held-out rows by members at once, and its DES-KNN loops over
 # all pairs of members for each query.
@@ -43,8 +54,15 @@ def peer_of(id: str, forest: Any, X: Any, y: Any, ours: Any) -> Any:
     return peer.fit(X, y)
 
 
+def load(name: str) -> tuple[Any, Any]:
+    if name not in RDATASETS:
+        return arrays(name, from_keel=name in KEEL)
+    X, y = as_arrays(*public(*RDATASETS[name]))
+    return X[:MOST_ROWS], y[:MOST_ROWS]
+
+
 def measure(name: str) -> dict[str, dict[str, float]]:
-    X, y = arrays(name)
+    X, y = load(name)
     order = y.argsort(kind="stable")  # so each third has every class, which DESlib needs
     X, y = X[order], y[order]
     # A third trains the trees, a third is the selectors' record, and a third is predicted.
@@ -72,13 +90,15 @@ def main() -> None:
     banner("deslib")
     warnings.simplefilter("ignore")
     results: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
-    for name in sys.argv[1:] or TABLES:
+    for name in sys.argv[1:] or [*BUNDLED, *KEEL, *RDATASETS]:
         for id, line in measure(name).items():
             for figure, value in line.items():
                 results[figure][id][name] = value
     for figure, lines in results.items():
         table = pd.DataFrame.from_dict(lines, "index")
-        table["mean"] = np.exp(np.log(table).mean(axis=1))
+        groups = {group: names for group, names in GROUPS.items() if set(names) <= set(table)}
+        for group, names in (groups | {"mean": list(table)}).items():
+            table[group] = np.exp(np.log(table[names]).mean(axis=1))
         table.loc["mean of DESlib's"] = np.exp(np.log(table.loc[list(DESLIB)]).mean())
         print(f"\n{figure} (sum-rule is against scikit-learn)\n{table.round(1).to_string()}")
 
