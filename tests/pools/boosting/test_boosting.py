@@ -263,6 +263,14 @@ class TestLocalBoosting:
         assert np.ptp(expected, axis=0).max() > 0
         np.testing.assert_allclose(model.explain(X[:5]).weight, expected.ravel(), atol=1e-9)
 
+    def test_the_vote_is_by_those_weights(self):
+        model = fit("local-boosting", n_members=6)
+        local = (mistakes(model)[:, self.near[:, :7]].sum(axis=2).T + 0.5) / 8
+        weights, votes = np.log((1 - local) / local).clip(0), model.outputs(X).votes
+        weights[~weights.any(axis=1)] = 1
+        expected = (shares(weights) * votes).sum(axis=1)
+        np.testing.assert_allclose(model.predict_proba(X)[:, 1], expected, atol=1e-9)
+
 
 class TestNeighbours:
     def test_bs_knn_finds_the_decisive_feature_on_its_own_rows(self):

@@ -148,5 +148,13 @@ class TestFuzzy:
         assert default.memberships_[default.selected_].max(axis=1).min() > 0.5
         assert len(default.selected_) == 11
 
+    def test_it_averages_with_the_log_odds_of_the_accuracy(self):
+        X, y = blobs(spread=1.5)
+        model = ew.make("fuzzy-cluster-select", n_members=30, random_state=0).fit(X, y)
+        accuracy = model.selector_.accuracy_[model.selector_.selected_]
+        odds = np.log(accuracy / (1 - accuracy))
+        expected = np.einsum("ntc,t->nc", model.outputs(X).proba, odds / odds.sum())
+        np.testing.assert_allclose(model.predict_proba(X), expected)
+
     def test_it_keeps_at_most_one_for_each_cluster(self):
         assert 1 <= len(kept(FuzzyClusterSelect(n_clusters=4), drawn(0, 30))) <= 4

@@ -209,18 +209,12 @@ def test_rows_that_time_order_never_tests_have_no_prediction():
     assert said.isna().tolist() == [True] * 50 + [False] * 100
 
 
-def test_each_method_is_charged_for_the_pool_that_it_shares(monkeypatch):
+def test_each_method_is_charged_for_the_pool_that_it_shares():
     Spy.reset()
-    monkeypatch.setattr(memo, "perf_counter", lambda: float(len(Spy.fits)))  # a tick for each fit
-    board = ew.compare(
-        *blobs(), ["sum-rule", "stackingc", "cbca", "majority-vote"], pool=[Spy()], cv=2
-    ).leaderboard
-    assert board.fit_seconds[["sum-rule", "stackingc", "cbca", "majority-vote"]].tolist() == [
-        1,
-        6,
-        5,
-        1,
-    ]
+    methods = ["sum-rule", "stackingc", "cbca", "majority-vote"]
+    with memo.timing_by(lambda: float(len(Spy.fits))):  # a tick for each fit
+        board = ew.compare(*blobs(), methods, pool=[Spy()], cv=2).leaderboard
+    assert board.fit_seconds[methods].tolist() == [1, 6, 5, 1]
 
 
 def test_a_sweep_reuses_the_pool_and_matches_separate_runs():

@@ -49,7 +49,7 @@ class _MixedTable(SourceTable):
         self._original, self._origins = original, origins
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> Table:  # type: ignore[override]  # a cached property can be set too
         table = self._original.table
         if not isinstance(table, pd.DataFrame):
             return np.take_along_axis(table, self._origins, axis=0)
