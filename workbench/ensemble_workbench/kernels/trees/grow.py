@@ -21,7 +21,7 @@ from .splitting import (
     random_split,
     record_split,
 )
-from .subtree import LOADED, MAX_WEIGHT, RANKS, fill_lanes, grow_subtree
+from .subtree import CONTENDER_SIZE, LOADED, MAX_WEIGHT, RANKS, fill_lanes, grow_subtree
 from .vectors import MAX_WHOLE
 
 
@@ -62,6 +62,7 @@ def grow(
     work, candidates = np.empty((4, n_classes + 1)), np.empty((n_columns, 7))
     vectors = np.empty(signed(RANKS) + n_columns * LANES, np.float32)
     indices = np.empty(signed(LOADED) + n_columns, np.uint32)
+    contenders = np.empty(signed(CONTENDER_SIZE) * (2 * n_columns + 1), np.float32)
     columns = np.empty(n_columns, np.int64)
     # Nodes are visited depth first. So if a column is constant in a node, it is constant in every
     # later node whose rows end no further on, since those are its descendants.
@@ -97,7 +98,7 @@ def grow(
                 fill_lanes(node.row, n, y, weight, vectors, indices, scratch.key)
                 n_nodes, n_mixed, state = grow_subtree(
                     ranked.rank, ranked.values, ranked.offset, nodes, shares, vectors, indices,
-                    node.total, present, pending[n_pending:], columns,
+                    contenders, node.total, present, pending[n_pending:], columns,
                     at, n, levels, max_features, lightest, n_nodes, n_mixed, state,
                 )  # fmt: skip
                 continue

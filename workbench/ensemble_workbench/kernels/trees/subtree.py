@@ -6,11 +6,13 @@ The weights must be whole numbers, as a bootstrap sample's are. All sums are the
 order, and the splits are those that `best_gini_cut` would choose.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...typing import Array
 from ..bits import LANES, count_bits, first_bit, mask_below
-from ..jit import step, unsigned
+from ..jit import signed, step, unsigned
 from ..lanes import at_most, least, load, spread, store
 from .gini import ROUNDING_FLOOR, TIE_FACTOR, perfect_gain
 from .nodes import Nodes, draw_column, set_leaf, set_split
@@ -23,9 +25,10 @@ NEARLY = np.float32(1 - 1e-5)  # gains within this factor of the best are compar
 
 # Where each vector starts in `vectors`. TOTAL has a value for each class of the node, SAME_CLASS
 # for each of its rows, and the others for each lane. The columns' ranks follow from RANKS on.
-CLASS, WEIGHT, TOTAL, SAME_CLASS, SIDE, CONTRAST, MISSING_LAST, RANKS = (
-    unsigned(LANES * i) for i in range(8)
-)
+CLASS, WEIGHT, TOTAL, SAME_CLASS, MISSING_LAST, RANKS = (unsigned(LANES * i) for i in range(6))
+# The same within each contender: a column whose best cut is about as good as any so far.
+RANK, SIDE, CONTRAST, LOSS, COLUMN, CONTENDER_SIZE = (unsigned(LANES * i) for i in range(6))
+NO_CUT = np.float32(1)  # the loss of a cut that is not allowed; others have minus their gain
 # The same for `indices`: each lane's row, the node's lanes and their places in TOTAL, and for each
 # column the root of the subtree whose ranks are loaded.
 ROW, LANE, LABEL, LOADED = (unsigned(LANES * i) for i in range(4))
@@ -49,7 +52,8 @@ def fill_lanes(
 @step
 def grow_subtree(
     rank: Array, values: Array, offset: Array, nodes: Nodes, shares: Array,
-    vectors: Array, indices: Array, total: Array, present: Array, pending: Array, columns: Array,
+    vectors: Array, indices: Array, contenders: Array,
+    total: Array, present: Array, pending: Array, columns: Array,
     root: int, n_rows: int, levels: int, max_features: int, lightest: np.float32,
     n_nodes: int, n_mixed: int, state: np.uint64,
 ) -> tuple[int, int, np.uint64]:  # fmt: skip
@@ -77,10 +81,9 @@ def grow_subtree(
                 indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
                 n += ONE
 
-        best, best_column, above, right, right_weight = -1.0, -1, ZERO, inside, ZERO
-        perfect = perfect_gain(total, k)
+        lowest, end, perfect = NO_CUT / np.float32(2), unsigned(0), perfect_gain(total, k)
         for drawn in range(len(columns) if k > 1 and levels > 0 else 0):
-            if best_column >= 0 and (drawn >= max_features or best >= perfect):
+            if end and (drawn >= max_features or -lowest >= perfect):
                 break
             state, column = draw_column(state, columns, drawn)
             start = RANKS + unsigned(column * LANES)
@@ -92,12 +95,18 @@ def grow_subtree(
             if not inside & ~(at_most(ranks, one) & at_most(one, ranks)):
                 continue
             while True:
-                gain, cut, side, side_weight = _best_cut(
-                    vectors, indices, start, inside, n, node_weight, squares, lightest, best
+                side, contrast, loss = _score_cuts(
+                    vectors, indices, start, inside, n, node_weight, squares, lightest
                 )
-                if side:
-                    best, best_column, above, right = gain, column, cut, side
-                    right_weight = side_weight
+                own = least(loss)  # what follows has no branch, so the next column need not wait
+                end *= unsigned(own * NEARLY >= lowest)
+                store(contenders, end + RANK, load(vectors, start))
+                store(contenders, end + SIDE, side)
+                store(contenders, end + CONTRAST, contrast)
+                store(contenders, end + LOSS, loss)
+                contenders[end + COLUMN] = column
+                end += CONTENDER_SIZE * unsigned(own <= lowest * NEARLY)
+                lowest = min(lowest, own)
                 missing = inside & at_most(load(vectors, start), spread(ZERO))
                 if not missing:
                     break
@@ -105,9 +114,12 @@ def grow_subtree(
                 store(vectors, MISSING_LAST, where(missing, spread(FAR), ranks))
                 start = MISSING_LAST
 
-        if best_column < 0:
+        if not end:
             n_mixed = set_leaf(nodes, at, shares, n_mixed, total, present, k)
             continue
+        best_column, above, right, right_weight = _best_cut(
+            contenders, end, lowest, inside, node_weight
+        )
         ranks = load(vectors, RANKS + unsigned(best_column * LANES))
         left_weight = node_weight - right_weight
         below = least(where(inside & ~at_most(ranks, spread(above)), ranks, spread(FAR)))
@@ -126,14 +138,11 @@ def grow_subtree(
 
 
 @step
-def _best_cut(
+def _score_cuts(
     vectors: Array, indices: Array, start: np.uintp, inside: np.uintp, n: np.uintp,
-    node_weight: np.float32, squares: np.float32, lightest: np.float32, best: float,
-) -> tuple[float, np.float32, np.uintp, np.float32]:  # fmt: skip
-    """The gain of the best cut of the ranks at `start`, its rank, and its side's lanes and weight.
-
-    The side has no lanes if no cut beats `best`.
-    """
+    node_weight: np.float32, squares: np.float32, lightest: np.float32,
+) -> tuple[Any, Any, Any]:  # fmt: skip
+    """For the cut after each of the ranks at `start`: its side's weight, its contrast and loss."""
     ranks, zero = load(vectors, start), spread(ZERO)
     side = class_side = side_squares = cross_products = zero
     for i in range(n):
@@ -148,24 +157,26 @@ def _best_cut(
     contrast = whole * (whole * side_squares - (side + side) * cross_products)
     contrast = contrast + side * side * spread(squares)
     allowed = inside & at_most(limit, side) & at_most(limit, whole - side)
-    products = side * (side - whole)  # negative, so that the best cut has the least loss
-    allowed &= at_most(products * spread(np.float32(-best) * NEARLY), contrast)
-    if not allowed:
-        return best, ZERO, unsigned(0), ZERO
-    loss = where(allowed, contrast / products, zero)
-    near = allowed & at_most(loss, spread(least(loss) * NEARLY))
-    store(vectors, SIDE, side)
-    store(vectors, CONTRAST, contrast)
+    return side, contrast, where(allowed, contrast / (side * (side - whole)), spread(NO_CUT))
 
-    cut, cut_side, cut_weight, exact = ZERO, unsigned(0), ZERO, np.float64(node_weight)
-    while near:  # in order of rank, as the first of equal gains wins
-        rank = least(where(near, ranks, spread(FAR)))
-        up_to = at_most(ranks, spread(rank))
-        lane = unsigned(first_bit(near & up_to))
-        near &= ~up_to
-        side_weight, own = vectors[SIDE + lane], vectors[CONTRAST + lane]
-        sizes = side_weight * (exact - side_weight) + ROUNDING_FLOOR * exact * exact
-        if own > best * sizes:
-            best, cut = own / sizes * TIE_FACTOR, rank
-            cut_side, cut_weight = inside & up_to, side_weight
-    return best, cut, cut_side, cut_weight
+
+@step
+def _best_cut(
+    contenders: Array, end: np.uintp, lowest: np.float32, inside: np.uintp, node_weight: np.float32
+) -> tuple[int, np.float32, np.uintp, np.float32]:
+    """The column and rank of the best cut in float64, and its side's lanes and weight."""
+    best, column, cut, cut_side, cut_weight = -1.0, 0, ZERO, unsigned(0), ZERO
+    exact, bar = np.float64(node_weight), spread(lowest * NEARLY)
+    for start in range(unsigned(0), end, CONTENDER_SIZE):
+        ranks, near = load(contenders, start + RANK), at_most(load(contenders, start + LOSS), bar)
+        while near:  # in order of rank, as the first of equal gains wins
+            rank = least(where(near, ranks, spread(FAR)))
+            up_to = at_most(ranks, spread(rank))
+            lane = start + unsigned(first_bit(near & up_to))
+            near &= ~up_to
+            side_weight, own = contenders[lane + SIDE], contenders[lane + CONTRAST]
+            sizes = side_weight * (exact - side_weight) + ROUNDING_FLOOR * exact * exact
+            if own > best * sizes:
+                best, column = own / sizes * TIE_FACTOR, signed(contenders[start + COLUMN])
+                cut, cut_side, cut_weight = rank, inside & up_to, side_weight
+    return column, cut, cut_side, cut_weight
