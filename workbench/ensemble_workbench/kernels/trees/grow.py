@@ -89,12 +89,9 @@ def grow(
                 for i in range(n_mixed):
                     for c in range(n_classes):
                         shares[i, c] = full[i, c]
-            k, node_weight = _gather_rows(
-                node, rows, start, n, y, weight, present, renumbered, work
-            )
-            nodes.weight[at] = node_weight
-
-            if in_lanes and k > 1 and n <= LANES and node_weight <= MAX_WEIGHT:
+            node_weight, mixed = _copy_rows(node, rows, start, n, y, weight)
+            if in_lanes and mixed and n <= LANES and node_weight <= MAX_WEIGHT:
+                nodes.weight[at] = node_weight
                 fill_lanes(node.row, n, y, weight, vectors, indices, scratch.key)
                 n_nodes, n_mixed, state = grow_subtree(
                     ranked.rank, ranked.values, ranked.offset, nodes, shares, vectors, indices,
@@ -103,6 +100,8 @@ def grow(
                 )  # fmt: skip
                 continue
 
+            k, node_weight = _count_classes(node, n, present, renumbered, work)
+            nodes.weight[at] = node_weight
             best, n_candidates, n_tried = no_split(), 0, 0
             perfect = perfect_gain(node.total, k) if criterion is GINI else np.inf
             for drawn in range(n_columns if k > 1 and levels > 0 else 0):
@@ -207,23 +206,36 @@ def _push(pending: Array, slot: int, at: int, start: int, end: int, levels: int)
 
 
 @step
-def _gather_rows(
-    node: Node, rows: Array, start: int, n: int, y: Array, weight: Array,
-    present: Array, renumbered: Array, sums: Array,
-) -> tuple[int, np.float32]:  # fmt: skip
-    """Copy a node's rows into `node`. Return how many classes they hold, and their weight."""
-    k, node_weight = 0, np.float32(0)
+def _copy_rows(
+    node: Node, rows: Array, start: int, n: int, y: Array, weight: Array
+) -> tuple[np.float32, bool]:
+    """Copy a node's rows into `node`. Return their weight if whole, and whether classes differ."""
+    whole_weight, differences, first = 0, 0, y[rows[unsigned(start)]]
     for i in range(n):
         row = rows[unsigned(start + i)]
-        label = unsigned(y[row])
+        label, own = y[row], weight[row]
+        node.row[i], node.label[i], node.weight[i] = row, label, own
+        whole_weight += np.int32(own)
+        differences |= label ^ first
+    return np.float32(whole_weight), differences != 0
+
+
+@step
+def _count_classes(
+    node: Node, n: int, present: Array, renumbered: Array, sums: Array
+) -> tuple[int, np.float32]:
+    """Renumber the node's classes and sum their weights. Return their count, and the whole."""
+    k, node_weight = 0, np.float32(0)
+    for i in range(n):
+        label = node.label[i]
         if renumbered[label] == 0:
             present[k] = label
             sums[0, k] = sums[1, k] = sums[2, k] = sums[3, k] = 0.0
             k += 1
             renumbered[label] = k
-        own = unsigned(renumbered[label] - 1)
-        node.row[i], node.label[i], node.weight[i] = row, own, weight[row]
-        sums[unsigned(i & 3), own] += weight[row]  # four partial sums avoid a stall
+        node.label[i] = renumbered[label] - 1
+    for i in range(n):
+        sums[unsigned(i & 3), node.label[i]] += node.weight[i]  # four partial sums avoid a stall
     for c in range(k):
         node.total[c] = (sums[0, c] + sums[1, c]) + (sums[2, c] + sums[3, c])
         node_weight = np.float32(node_weight + node.total[c])
