@@ -125,8 +125,8 @@ def grow(
                 last = ranked.offset[column + 1] - ranked.offset[f] - 1
                 if (
                     in_lanes
-                    and ranked.sorted_rank[f, 0] != 0
                     and shortlist_pays(last, n_rows - ranked.n_lowest[f], n_rows, n, k, room)
+                    and ranked.sorted_rank[f, 0] != 0
                 ):
                     size = shortlist(
                         ranked.rank, f, last, node, n, k, node_weight, lightest, best.gain,

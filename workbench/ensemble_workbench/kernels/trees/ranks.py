@@ -61,6 +61,11 @@ def _rank(
     n_columns, n_rows = columns.shape
     values = np.empty(n_columns * (n_rows + 1) + 1)
     next_position = np.empty(n_rows + 2, np.int64)  # of each rank in the sorted column
+    others, cells, found = (
+        np.empty(n_rows, np.uint32),
+        np.empty(n_rows),
+        np.empty(n_rows, np.uint32),
+    )
     for column in range(n_columns):
         own, last = values[offset[column] - offset[0] :], unsigned(0)
         own[0], next_position[0], previous = np.nan, 0, np.nan
@@ -71,12 +76,21 @@ def _rank(
             sorted_rank[column, position], previous = last, value
         offset[column + 1] = offset[column] + signed(last) + 1
         n_lowest[column] = n_rows - next_position[last]
-        for start in range(0, n_rows, BLOCK):
-            _search_ranks(own, last, columns[column, start : start + BLOCK], rank[column, start:])
-        for row in range(n_rows):
-            at = unsigned(next_position[rank[column, row]])
-            order[column, at], sorted_position[column, row] = row, at
-            next_position[rank[column, row]] = at + ONE
+        # Rows with the smallest value need no search, which makes sparse columns cheap. Every row
+        # is written both as one of those and as one of the others, so that the loop has no branch.
+        first = at = unsigned(n_rows - 1)
+        for back in range(n_rows):
+            row = unsigned(n_rows - 1 - back)
+            others[first], cells[first] = row, columns[column, row]
+            rank[column, row], order[column, at], sorted_position[column, row] = last, row, at
+            is_lowest = unsigned(columns[column, row] == own[last])
+            first, at = first + is_lowest - ONE, at - is_lowest
+        for start in range(signed(first + ONE), n_rows, BLOCK):
+            _search_ranks(own, last, cells[start : start + BLOCK], found[start:])
+        for i in range(first + ONE, unsigned(n_rows)):
+            row, at = others[i], unsigned(next_position[found[i]])
+            rank[column, row], order[column, at], sorted_position[column, row] = found[i], row, at
+            next_position[found[i]] = at + ONE
     return values[: offset[n_columns] - offset[0]].copy()
 
 

@@ -40,7 +40,7 @@ def fill_lanes(
 ) -> None:
     """Give each of a node's `n` rows a lane, in order of class."""
     for i in range(LANES):
-        key[i] = 2**31 - 1
+        key[i], indices[ROW + unsigned(i)] = 2**31 - 1, rows[0]  # spare lanes repeat a row
     for i in range(n):
         key[i] = y[rows[i]] * LANES + i
     for i in range(n):
@@ -89,7 +89,7 @@ def grow_subtree(
             start = RANKS + unsigned(column * LANES)
             if indices[LOADED + unsigned(column)] != root:
                 indices[LOADED + unsigned(column)] = root
-                for lane in range(unsigned(n_rows)):
+                for lane in range(unsigned(LANES)):
                     vectors[start + lane] = rank[unsigned(column), indices[ROW + lane]]
             ranks, one = load(vectors, start), spread(vectors[start + first])
             if not inside & ~(at_most(ranks, one) & at_most(one, ranks)):
