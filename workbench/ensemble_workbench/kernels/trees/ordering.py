@@ -68,18 +68,15 @@ def sort_node(
     cells, m, low, high = scratch.cells, n, 0, last
     if n > 16 and n_cells <= min(len(cells), 3 * n) and not sparse:
         # Consecutive additions to one cell stall, so a small histogram is kept in four copies.
-        if 32 * n_cells <= min(n, MAX_CELLS):
-            for i in range(n):
-                cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
-                cells[unsigned(cell + n_cells * (i & 3))] += node.weight[i]
-            cell = 0
-            for copy in range(n_cells, 4 * n_cells):
-                cells[unsigned(cell)] += cells[unsigned(copy)]
-                cells[unsigned(copy)], cell = 0.0, cell + 1 if cell + 1 < n_cells else 0
+        stride = n_cells if 32 * n_cells <= min(n, MAX_CELLS) else 0
+        if n == n_rows:
+            _count_rows(cells, stride, ranked.rank[f], None, node, n, n_classes)
         else:
-            for i in range(n):
-                cell = ranked.rank[f, node.row[i]] * n_classes + node.label[i]
-                cells[unsigned(cell)] += node.weight[i]
+            _count_rows(cells, stride, ranked.rank[f], node.row, node, n, n_classes)
+        for copy in range(1, 4):
+            for cell in range(unsigned(stride)):
+                at = unsigned(copy * stride) + cell
+                cells[cell], cells[at] = cells[cell] + cells[at], 0.0
     else:
         m, low, high = 0, last, 0
         for i in range(n):  # a separate loop, so that the cache misses overlap
@@ -106,6 +103,21 @@ def sort_node(
             cells[unsigned((scratch.key[i] - low) * n_classes + node.label[j])] += node.weight[j]
     size = _drain_histogram(cells, low, high, n_classes, entries)
     return _append_lowest(entries, size, last, m < n)
+
+
+@step
+def _count_rows(
+    cells: Array, stride: int, rank: Array, rows: Array | None, node: Node, n: int, n_classes: int
+) -> None:
+    """Add the rows to four histograms in turn, `stride` apart. None stands for the whole table."""
+    for start in range(0, n - 3, 4):
+        for copy in range(4):
+            i = unsigned(start + copy)
+            cell = rank[i if rows is None else rows[i]] * n_classes + node.label[i]
+            cells[unsigned(cell + copy * stride)] += node.weight[i]
+    for i in range(n & ~3, n):
+        cell = rank[node.row[i]] * n_classes + node.label[i]
+        cells[unsigned(cell + (i & 3) * stride)] += node.weight[i]
 
 
 @step

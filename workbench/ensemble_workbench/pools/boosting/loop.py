@@ -13,7 +13,7 @@ from ...core.parts import parameters
 from ...core.roles import TIE_TOLERANCE
 from ...core.run import Run, checkpoint
 from ...core.training import Member, bag, train
-from ...kernels.learners.reweighting import masked_sum, multiply_masked
+from ...kernels.learners.reweighting import has_two_classes, masked_sum, multiply_masked
 from ...learners.tree import Grower, Tree
 from ...typing import Array
 from ..resampling import HomogeneousPool, WithLearner
@@ -127,8 +127,13 @@ class BaseBoosting(HomogeneousPool):
         return BoostedMembers(**fields)
 
     def fit_round(self, state: BoostingState, weights: Array, run: Run) -> BoostingRound:
-        dataset = state.dataset
-        member = self.fit_member(state, dataset.reweighted(weights * len(dataset)), run)
+        member: Member
+        dataset, scaled = state.dataset, weights * len(weights)
+        if state.grower and has_two_classes(dataset.y, scaled):
+            checkpoint()
+            [member] = state.grower.fit(scaled[None], [run])
+        else:
+            member = self.fit_member(state, dataset.reweighted(scaled), run)
         votes = member.training_votes(dataset)
         error = masked_sum(weights, wrong := votes != dataset.y)
         estimator_weight = self.estimator_weight(
@@ -212,9 +217,6 @@ class BaseWeightBoosting(WithLearner, BaseBoosting):
         super().boost(state)
 
     def fit_member(self, state: BoostingState, weighted: Dataset, run: Run) -> Member:
-        if state.grower and weighted.has_two_classes:
-            checkpoint()
-            return state.grower.fit(weighted.weight[None], [run])[0]
         learner = self.base_learner(state.n_classes)
         if self.resample:
             counts = weighted.draw(run.generator(), self.resample_size(len(weighted)))
