@@ -215,7 +215,7 @@ def _copy_rows(
         row = rows[unsigned(start + i)]
         label, own = y[row], weight[row]
         node.row[i], node.label[i], node.weight[i] = row, label, own
-        whole_weight += np.int32(own)
+        whole_weight += signed(own)
         differences |= label ^ first
     return np.float32(whole_weight), differences != 0
 
