@@ -49,6 +49,14 @@ def test_it_shows_what_compare_computes_on_the_working_rows(bench, iris):
     assert f"{100 * expected['knora-u']:.1f}" in text_of(bench)
 
 
+def test_a_leaderboard_of_many_pools_leaves_the_current_one_trained(bench, monkeypatch):
+    bench.update(panel="compare", methods=["random-forest", "adaboost", "logistic", "arc-x4"])
+    bench.wait()
+    monkeypatch.setattr(Grower, "fit", None)
+    bench.update(panel="pool", combiner="sum-rule", methods=[])
+    assert bench.score > 0.9
+
+
 def test_the_mouse_and_python_share_one_state_with_undo(bench):
     start = bench.spec
     choose(bench.chain.links["selector"]["Selector"], "KNORA-Eliminate")

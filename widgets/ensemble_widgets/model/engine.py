@@ -30,12 +30,21 @@ USES_OF_A_POOL = 300  # each model caches more outputs, so after this many the p
 SCORE_BYTES = 100_000_000
 
 
+class _Pools(LRUCache[Any, TrainedPool]):
+    """Frees a pool's members when it is evicted."""
+
+    def popitem(self) -> tuple[Any, TrainedPool]:
+        key, pool = super().popitem()
+        pool.validation.forget()
+        return key, pool
+
+
 class Engine:
     """Holds the caches. It is not thread-safe, so only the worker thread calls it."""
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self._pools: LRUCache[Any, TrainedPool] = LRUCache(POOLS_KEPT)
+        self._pools = _Pools(POOLS_KEPT)
         self._scored: LRUCache[Any, Scored] = LRUCache(
             SCORE_BYTES, lambda one: min(one.n_bytes, SCORE_BYTES // 3)
         )
@@ -185,11 +194,10 @@ class Engine:
         """With `renew`, one that has served too many models is started afresh."""
         key = self.key(source, model.used_pool())
         if (pool := self._pools.get(key)) is None or (renew and pool.n_uses > USES_OF_A_POOL):
-            before = [*self._pools.values()]
+            if pool is not None:
+                pool.validation.forget()
             pool = self._pools[key] = TrainedPool(self.tables.data(source), source)
             self.holdout_log |= HoldoutLog(splits=(Split.of(self.tables.contents(source), source),))
-            for old in set(before) - set(self._pools.values()):
-                old.validation.forget()
         return pool
 
 
