@@ -56,8 +56,11 @@ def read_content(path: Path, options: Options, like: Description) -> Content:
     start = first_lines(data).lstrip() or str(data, UTF8).lstrip()
     if not start:
         raise ReadingError("The file is empty.")
-    if ending == ".arff" or (start[0] in "%@" and is_arff(with_line_feeds(data).decode())):
-        return _from_arff(with_line_feeds(data).decode(), like, notes, encoding)
+    if ending == ".arff" or start[0] in "%@":
+        decoded = with_line_feeds(data).decode()
+        if ending == ".arff" or is_arff(decoded):
+            return _from_arff(decoded, like, notes, encoding)
+        del decoded
     data, separator = find_separator(data, options.separator, like)
     dialect: dict[str, Any] = {"format": "text", "encoding": encoding, "separator": separator}
     if long := read_long(data, separator, options, like):

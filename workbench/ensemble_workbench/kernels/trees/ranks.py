@@ -61,11 +61,8 @@ def _rank(
     n_columns, n_rows = columns.shape
     values = np.empty(n_columns * (n_rows + 1) + 1)
     next_position = np.empty(n_rows + 2, np.int64)  # of each rank in the sorted column
-    others, cells, found = (
-        np.empty(n_rows, np.uint32),
-        np.empty(n_rows),
-        np.empty(n_rows, np.uint32),
-    )
+    others = np.empty(n_rows, np.uint32)  # the rows without the smallest value, from the end
+    cells, found = np.empty(n_rows), np.empty(n_rows, np.uint32)  # their values and ranks
     for column in range(n_columns):
         own, last = values[offset[column] - offset[0] :], unsigned(0)
         own[0], next_position[0], previous = np.nan, 0, np.nan
