@@ -50,7 +50,7 @@ def test_teams_vote_as_each_would_alone(seed):
 
 def test_hinge_solver_comes_close_to_liblinears_objective():
     rng = np.random.default_rng(0)
-    X = (rng.normal(size=(2000, 20)) / np.sqrt(20)).astype(np.float32)
+    X = (rng.normal(size=(2000, 64)) / np.sqrt(64)).astype(np.float32)
     sign = np.sign(X[:, 0] + 0.1 * rng.normal(size=2000)).astype(float)
     objective = lambda w: w @ w / 2 + np.maximum(0, 1 - sign * (X @ w)).sum()  # noqa: E731
     best = (

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ..utils.collector import collect_seldom
+from ..utils.collector import collect_seldom, collector_paused
 
 # Each command's module and summary. Only the module of the command that runs is imported.
 COMMANDS = {
@@ -32,6 +32,14 @@ def _say(text: str) -> None:
         click.echo(f"\r{text}\x1b[K", err=True)  # in place of a progress bar's line
 
 
+@cache
+def _command(name: str) -> click.Command:
+    with collector_paused():
+        command = resolve_name(f"{__name__}.{COMMANDS[name][0]}:{name}")
+        gc.freeze()  # what the imports made lives to the end, so no collection need look at it
+    return command
+
+
 class Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Run as a program."""
@@ -42,9 +50,7 @@ class Commands(click.Group):
             gc.freeze()  # or Python would search all objects for garbage before it exits
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        return resolve_name(f"{__name__}.{COMMANDS[cmd_name][0]}:{cmd_name}")
+        return _command(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.extending import intrinsic, overload
 
 from .bits import LANES
-from .lanes import VECTOR, Lanes, lanes
+from .lanes import VECTOR, Lanes, broadcast, lanes
 
 WORDS = ir.VectorType(ir.IntType(32), LANES)
 HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
@@ -18,12 +18,7 @@ words = Lanes(numba.int32)
 @intrinsic
 def repeated(typing_context: Any, value: Any) -> Any:
     """`repeated(value)`: the integer in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        single = builder.insert_element(WORDS(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(single, single, WORDS(None))
-
-    return words(numba.int32), generate
+    return words(numba.int32), broadcast
 
 
 @intrinsic

@@ -7,6 +7,7 @@ whatever its shape.
 
 import operator
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numba
@@ -21,19 +22,24 @@ from .bits import LANES
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-def aligned(values: Array) -> Array:
-    """A float32 copy that starts on a cache line, so that no load straddles two."""
-    room = np.empty(values.size + 16, np.float32)
-    start = -room.ctypes.data % 64 // 4
-    copy = room[start : start + values.size].reshape(values.shape)
+def empty_aligned(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
+    """An array that starts on a cache line, so that no load straddles two."""
+    room: Array = np.empty(prod(shape) + 16, dtype)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + prod(shape)].reshape(shape)
+
+
+def aligned(values: Array, dtype: type = np.float32) -> Array:
+    """A copy that starts on a cache line."""
+    copy = empty_aligned(values.shape, dtype)
     copy[...] = values
     return copy
 
 
-def in_lanes(items: Array) -> Array:
+def in_lanes(items: Array, dtype: type = np.float32) -> Array:
     """Blocks of `LANES` items, the item last. Copies of the final one fill the last block."""
     blocks = np.arange(-(-len(items) // LANES) * LANES).reshape(-1, LANES)
-    return aligned(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1))
+    return aligned(np.moveaxis(items.take(blocks, axis=0, mode="clip"), 1, -1), dtype)
 
 
 class Lanes(numba.types.Type):
@@ -78,15 +84,17 @@ def store(typing_context: Any, values: Any, start: Any, vector: Any) -> Any:
     return numba.void(values, numba.intp, Lanes(values.dtype)), generate
 
 
+def broadcast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Generate the code of an intrinsic that puts its argument in every lane."""
+    empty = context.get_value_type(signature.return_type)(None)
+    single = builder.insert_element(empty, arguments[0], ir.IntType(32)(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
 @intrinsic
 def spread(typing_context: Any, value: Any) -> Any:
     """`spread(value)`: the value in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        single = builder.insert_element(VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), LANES)(None))
-
-    return lanes(numba.float32), generate
+    return lanes(numba.float32), broadcast
 
 
 @intrinsic
@@ -100,6 +108,20 @@ def least(typing_context: Any, vector: Any) -> Any:
         return builder.call(reduce, arguments, fastmath=["nnan"])
 
     return numba.float32(lanes), generate
+
+
+@intrinsic
+def summed(typing_context: Any, vector: Any) -> Any:
+    """`summed(vector)`: the sum of the lanes, added by halves on every processor."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums, n = arguments[0], LANES
+        while n := n // 2:
+            halves = (ir.VectorType(ir.IntType(32), n)(list(range(at, at + n))) for at in (0, n))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return vector.dtype(vector), generate
 
 
 @intrinsic

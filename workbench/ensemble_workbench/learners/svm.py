@@ -14,7 +14,9 @@ from ..core.dataset import Dataset
 from ..core.parts import check_number, parameters
 from ..core.run import Run, checkpoint
 from ..data.encoding.rows import Rows
+from ..kernels.bits import LANES
 from ..kernels.combining.shares import softmax
+from ..kernels.lanes import empty_aligned
 from ..kernels.learners.hinge import fit_hinge
 from ..typing import Array
 from ..utils.blocks import blocks
@@ -26,6 +28,7 @@ MAX_PAIRED_CLASSES = 100  # they have 4,950 pairs, and 1,000 classes have half a
 PIVOT_TOLERANCE = 1e-3  # a landmark is dropped if the others explain all but this much of it
 SIGMOID_SLOPE = 3.0  # it gives a row on the margin odds of about 20 to 1
 BLOCK_CELLS = 1 << 20
+PANEL = 128  # columns of a triangular matrix that are multiplied at once
 
 
 @parameters
@@ -111,18 +114,28 @@ class SVM(Classifier):
         # A pivoted Cholesky factorisation drops redundant landmarks: most, under a wide kernel.
         factor, order, rank, _ = dpstrf(self._kernel(drawn, drawn), tol=PIVOT_TOLERANCE)
         self.vectors_ = drawn[order[:rank] - 1]
-        whiten = solve_triangular(factor[:rank, :rank], np.eye(rank))
-        features = np.ones((len(X), rank + 1), np.float32)
-        single = [array.astype(np.float32) for array in (X, self.vectors_, whiten)]
-        for block in blocks(len(X), 4 * rank, BLOCK_CELLS):
-            features[block, :-1] = self._kernel(single[0][block], single[1]) @ single[2]
+        single = factor[:rank, :rank].astype(np.float32)
+        whiten = solve_triangular(single, np.eye(rank, dtype=np.float32), check_finite=False)
+        features = self._features(X, whiten)
         problems = _one_against_one if n_classes <= MAX_PAIRED_CLASSES else _one_against_rest
         solutions = []
         for problem in problems(y, cost, n_classes):
             checkpoint()
             solutions.append(fit_hinge(features, *problem, run.seed % 2**31))
         w = np.array(solutions, np.float64).T
-        self.coef_, self.intercept_ = whiten @ w[:-1], w[-1]
+        self.coef_, self.intercept_ = whiten @ w[:rank], w[rank]
+
+    def _features(self, X: Array, whiten: Array) -> Array:
+        """The rows' whitened kernel values in float32, then a one, and zeros to fill the lanes."""
+        X, vectors, rank = X.astype(np.float32), self.vectors_.astype(np.float32), len(whiten)
+        features = empty_aligned((len(X), (rank // LANES + 1) * LANES))
+        for block in blocks(len(X), 4 * rank, BLOCK_CELLS):
+            kernel = self._kernel(X[block], vectors)
+            for start in range(0, rank, PANEL):  # below its diagonal, `whiten` is zero
+                end = min(start + PANEL, rank)
+                np.matmul(kernel[:, :end], whiten[:end, start:end], features[block, start:end])
+            features[block, rank], features[block, rank + 1 :] = 1, 0
+        return features
 
     def is_paired(self) -> bool:
         """Whether the fitted machines are for pairs of classes, and not for single classes."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...typing import Array
 from ..jit import step, unsigned
+from ..prefetch import prefetch
 from .layout import GROUP, STRIDE, TILE, WIDE, Binned
-from .prefetch import prefetch
 
 AHEAD = 64  # rows between asking memory for a row and using it
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from ...typing import Array
 from ..bits import LANES
+from ..draws import draw, draw_next
 from ..jit import kernel, signed, step, unsigned
 from .gini import TIE_FACTOR, perfect_gain
-from .nodes import Nodes, draw, draw_column, set_leaf, set_split
-from .ordering import MAX_CELLS, Node, Scratch, SortedEntries, sort_node
+from .nodes import Nodes, set_leaf, set_split
+from .ordering import MAX_CELLS, PADDING, Node, Scratch, SortedEntries, sort_node
 from .ranks import Ranked
 from .shortlist import MAX_COUNTS, RULED_OUT, shortlist, shortlist_pays
 from .splitting import (
@@ -17,12 +18,13 @@ from .splitting import (
     Split,
     best_gain_ratio,
     best_split,
+    between,
     no_split,
     random_split,
     record_split,
 )
 from .subtree import CONTENDER_SIZE, LOADED, MAX_WEIGHT, RANKS, fill_lanes, grow_subtree
-from .vectors import MAX_WHOLE
+from .vectors import MAX_WHOLE, empty_lanes
 
 
 @kernel
@@ -44,14 +46,15 @@ def grow(
     )  # fmt: skip
     shares, pending = np.empty((LANES, n_classes)), np.empty((capacity, 4), np.int64)
     rows = np.empty(n_rows + 1, np.uint32)
+    room = n_rows + PADDING
     node = Node(
-        np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32), np.empty(n_rows),
-        np.empty(n_classes), np.empty(n_rows, np.uint32),
+        np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(n_rows),
+        np.empty(room, np.int32), np.empty(n_classes), np.empty(n_rows, np.uint32),
     )  # fmt: skip
     room = 2 * n_rows + 1  # a shortlist has up to two entries for each row
     entries = SortedEntries(np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room))
     room = min(MAX_COUNTS, LANES * n_rows)
-    counts, sums = np.empty(room, np.int32), np.empty(room, np.float32)
+    counts, sums = np.empty(room, np.int32), empty_lanes(room)
     scratch = Scratch(
         np.empty(n_rows + 1, np.uint32), np.empty(n_rows + LANES, np.int32),
         np.empty(n_rows, np.uint32), np.empty(n_rows // 64 + 1, np.uint64),
@@ -60,9 +63,9 @@ def grow(
     present, renumbered = np.empty(n_classes, np.uint32), np.empty(n_classes, np.uint32)
     _clear(scratch.bits, scratch.cells, renumbered)
     work, candidates = np.empty((4, n_classes + 1)), np.empty((n_columns, 7))
-    vectors = np.empty(signed(RANKS) + n_columns * LANES, np.float32)
+    vectors = empty_lanes(signed(RANKS) + n_columns * LANES)
     indices = np.empty(signed(LOADED) + n_columns, np.uint32)
-    contenders = np.empty(signed(CONTENDER_SIZE) * (2 * n_columns + 1), np.float32)
+    contenders = empty_lanes(signed(CONTENDER_SIZE) * (2 * n_columns + 1))
     columns = np.empty(n_columns, np.int64)
     # Nodes are visited depth first. So if a column is constant in a node, it is constant in every
     # later node whose rows end no further on, since those are its descendants.
@@ -110,7 +113,7 @@ def grow(
                     drawn >= max_features or best.gain >= perfect
                 ):
                     break
-                state, column = draw_column(state, columns, drawn)
+                state, column = draw_next(state, columns, drawn)
                 if end <= constant_until[column]:
                     continue
                 if criterion == RANDOM:
@@ -140,7 +143,7 @@ def grow(
                     constant_until[column] = end
                     continue
                 best = best_split(
-                    criterion, ranked, column, entries, size, node.total, k, min_leaf, best, work
+                    criterion, column, entries, size, node.total, k, min_leaf, best, work
                 )
                 if criterion == GAIN_RATIO:  # the choice needs the best split of every column
                     record_split(candidates, n_candidates, best)
@@ -154,7 +157,12 @@ def grow(
                 continue
             n_left, excess = _partition(ranked.rank, best, node, n, rows, start, scratch.picked)
             missing_right = best.missing_right if best.has_missing else excess > 0
-            set_split(nodes, unsigned(at), best.column, best.threshold, missing_right, n_nodes)
+            threshold = best.threshold
+            if criterion != RANDOM:
+                threshold = between(
+                    ranked.values, ranked.offset[best.column], best.below, best.above
+                )
+            set_split(nodes, unsigned(at), best.column, threshold, missing_right, n_nodes)
             _push(pending, n_pending, n_nodes + 1, start + n_left, end, levels - 1)
             _push(pending, n_pending + 1, n_nodes, start, start + n_left, levels - 1)
             n_pending += 2
@@ -215,8 +223,11 @@ def _copy_rows(
         row = rows[unsigned(start + i)]
         label, own = y[row], weight[row]
         node.row[i], node.label[i], node.weight[i] = row, label, own
-        whole_weight += signed(own)
+        node.copies[i] = copies = signed(own)
+        whole_weight += copies
         differences |= label ^ first
+    for i in range(n, n + PADDING):
+        node.row[i], node.label[i], node.copies[i] = node.row[0], 0, 0
     return np.float32(whole_weight), differences != 0
 
 
@@ -233,9 +244,8 @@ def _count_classes(
             sums[0, k] = sums[1, k] = sums[2, k] = sums[3, k] = 0.0
             k += 1
             renumbered[label] = k
-        node.label[i] = renumbered[label] - 1
-    for i in range(n):
-        sums[unsigned(i & 3), node.label[i]] += node.weight[i]  # four partial sums avoid a stall
+        node.label[i] = own = unsigned(renumbered[label] - 1)
+        sums[unsigned(i & 3), own] += node.weight[i]  # four partial sums avoid a stall
     for c in range(k):
         node.total[c] = (sums[0, c] + sums[1, c]) + (sums[2, c] + sums[3, c])
         node_weight = np.float32(node_weight + node.total[c])

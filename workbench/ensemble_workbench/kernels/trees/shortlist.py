@@ -47,9 +47,12 @@ def shortlist(
     stride = sides if signed(sides) <= min(n, len(counts) // 4) else unsigned(0)
     for cell in range(sides + unsigned(3) * stride):
         counts[cell] = 0
-    for i in range(n):
-        cell = node.label[i] * line + rank[f, node.row[i]] - ONE
-        counts[cell + unsigned(i & 3) * stride] += np.int32(node.weight[i])
+    own_ranks = rank[f]
+    for start in range(unsigned(0), unsigned(n), unsigned(4)):
+        for copy in range(unsigned(4)):
+            i = start + copy
+            cell = node.label[i] * line + own_ranks[node.row[i]] - ONE
+            counts[cell + copy * stride] += node.copies[i]
     for cell in range(stride):
         second, third = cell + stride, cell + stride + stride
         counts[cell] += counts[second] + counts[third] + counts[third + stride]

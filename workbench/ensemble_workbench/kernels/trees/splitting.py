@@ -19,7 +19,8 @@ class Split(NamedTuple):
     gain: float
     column: int  # -1 for no split
     above: int  # the ranks up to this one go right
-    threshold: float
+    below: int  # the node's next rank; the threshold is looked up only for the split that wins
+    threshold: float  # unless it was drawn at random
     missing_right: bool
     has_missing: bool
     information: float  # C4.5's split information, the denominator of the gain ratio
@@ -27,12 +28,12 @@ class Split(NamedTuple):
 
 @step
 def no_split() -> Split:
-    return Split(-1.0, -1, 0, 0.0, False, False, 0.0)
+    return Split(-1.0, -1, 0, 0, 0.0, False, False, 0.0)
 
 
 @step
 def best_split(
-    criterion: int | None, ranked: Ranked, column: int, entries: SortedEntries, size: int,
+    criterion: int | None, column: int, entries: SortedEntries, size: int,
     total: Array, n_classes: int, min_leaf: float, best: Split, work: Array,
 ) -> Split:  # fmt: skip
     """The best split of a sorted column if it beats `best`, and otherwise `best`."""
@@ -51,19 +52,20 @@ def best_split(
                 entries, start, size, total, n_classes, min_leaf, best.gain, work
             )
         if cut >= 0:
-            first, above = ranked.offset[column], signed(entries.rank[cut])
-            threshold = between(
-                ranked.values[first + entries.rank[cut + 1]], ranked.values[first + above]
-            )
+            above, below = signed(entries.rank[cut]), signed(entries.rank[cut + 1])
             best = Split(
-                gain, column, above, threshold, missing_side == 0, n_missing > 0, information
+                gain, column, above, below, 0.0, missing_side == 0, n_missing > 0, information
             )
     return best
 
 
 @step
-def between(low: float, high: float) -> float:
-    """The threshold between two values. If `high` is NaN, it splits off the missing values."""
+def between(values: Array, first: int, below: int, above: int) -> float:
+    """The threshold between two ranks of the column whose `values` start at `first`.
+
+    If `above` is 0, it splits off the missing values.
+    """
+    low, high = values[unsigned(first + below)], values[unsigned(first + above)]
     if high != high:
         return np.inf
     # Just above the midpoint, so that a value exactly on it goes left despite rounding errors.
@@ -114,14 +116,14 @@ def random_split(
     gain = contrast / (
         side_weight * (node_weight - side_weight) + ROUNDING_FLOOR * node_weight * node_weight
     )
-    return Split(gain, column, above, threshold, missing_right, n_missing > 0, 0.0)
+    return Split(gain, column, above, 0, threshold, missing_right, n_missing > 0, 0.0)
 
 
 @step
 def record_split(candidates: Array, at: int, split: Split) -> None:
     candidates[at, 0], candidates[at, 1], candidates[at, 2] = split.gain, split.column, split.above
     candidates[at, 3], candidates[at, 4], candidates[at, 5] = (
-        split.threshold,
+        split.below,
         split.missing_right,
         split.has_missing,
     )
@@ -139,5 +141,7 @@ def best_gain_ratio(candidates: Array, n: int, n_tried: int) -> Split:
         own = candidates[at]
         if own[0] >= average * (1 - 1e-9) and own[0] > ratio * own[6] * TIE_FACTOR * (1 + 1e-9):
             ratio = own[0] / own[6]
-            best = Split(own[0], int(own[1]), int(own[2]), own[3], own[4] > 0, own[5] > 0, own[6])
+            best = Split(
+                own[0], int(own[1]), int(own[2]), int(own[3]), 0.0, own[4] > 0, own[5] > 0, own[6]
+            )
     return best

@@ -12,15 +12,16 @@ import numpy as np
 
 from ...typing import Array
 from ..bits import LANES, count_bits, first_bit, mask_below
+from ..draws import draw, draw_next
 from ..jit import signed, step, unsigned
 from ..lanes import at_most, least, load, spread, store
 from .gini import ROUNDING_FLOOR, TIE_FACTOR, perfect_gain
-from .nodes import Nodes, draw_column, set_leaf, set_split
+from .nodes import Nodes, set_leaf, set_pure_leaf, set_split
 from .splitting import between
-from .vectors import MAX_WHOLE, where
+from .vectors import MAX_WHOLE, gathered, where
 
 MAX_WEIGHT = 64  # a gain's terms reach this to the fourth power, which float32 still holds exactly
-ONE, ZERO, FAR = unsigned(1), np.float32(0), np.float32(MAX_WHOLE)
+ONE, UNIT, ZERO, FAR = unsigned(1), np.float32(1), np.float32(0), np.float32(MAX_WHOLE)
 NEARLY = np.float32(1 - 1e-5)  # gains within this factor of the best are compared in float64
 
 # Where each vector starts in `vectors`. TOTAL has a value for each class of the node, SAME_CLASS
@@ -57,43 +58,53 @@ def grow_subtree(
     root: int, n_rows: int, levels: int, max_features: int, lightest: np.float32,
     n_nodes: int, n_mixed: int, state: np.uint64,
 ) -> tuple[int, int, np.uint64]:  # fmt: skip
-    """Grow at most `levels` below `root`. Return the new `n_nodes`, `n_mixed` and `state`."""
+    """Grow up to `levels` below an impure `root`. Return `n_nodes`, `n_mixed` and `state`."""
     pending[0, 0], pending[0, 1], pending[0, 2] = root, (1 << n_rows) - 1, levels
     n_pending = 1
+    # If most columns will be drawn, loading them now spares a mispredicted branch for each.
+    is_narrow = 4 * len(columns) <= n_rows * max_features
+    for column in range(len(columns) if is_narrow else 0):
+        _load_ranks(rank, unsigned(column), root, vectors, indices)
     while n_pending:
         n_pending -= 1
         top = unsigned(n_pending)
         at, inside, levels = unsigned(pending[top, 0]), unsigned(pending[top, 1]), pending[top, 2]
         first, node_weight = unsigned(first_bit(inside)), nodes.weight[at]
-        present[0], n, k, squares = vectors[CLASS + first], unsigned(0), 1, ZERO
-        if inside & ~at_most(load(vectors, CLASS), spread(vectors[CLASS + first])):
-            k, rest, previous, class_weight = 0, inside, np.float32(-1), ZERO
-            while rest:
-                lane = unsigned(first_bit(rest))
-                rest &= rest - ONE
-                label, weight = vectors[CLASS + lane], vectors[WEIGHT + lane]
-                same = np.float32(label == previous)
-                k += label != previous
-                c, before = unsigned(k - 1), class_weight * same
-                previous, class_weight = label, before + weight
-                squares += weight * (before + class_weight)
-                total[c], vectors[TOTAL + c], present[c] = class_weight, class_weight, label
-                indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
-                n += ONE
+        k, n, rest, previous, class_weight, squares = 0, unsigned(0), inside, -UNIT, ZERO, ZERO
+        while rest:
+            lane = unsigned(first_bit(rest))
+            rest &= rest - ONE
+            label, weight = vectors[CLASS + lane], vectors[WEIGHT + lane]
+            same = np.float32(label == previous)
+            k += label != previous
+            c, before = unsigned(k - 1), class_weight * same
+            previous, class_weight = label, before + weight
+            squares += weight * (before + class_weight)
+            total[c], vectors[TOTAL + c], present[c] = class_weight, class_weight, label
+            indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
+            n += ONE
+
+        # Load the columns that are about to be drawn in one go, so that their cache misses overlap.
+        ahead = state
+        for drawn in range(0 if is_narrow or k == 2 else max_features):
+            ahead, pick = draw(ahead, drawn, len(columns))
+            _load_ranks(rank, unsigned(columns[unsigned(pick)]), root, vectors, indices)
 
         lowest, end, perfect = NO_CUT / np.float32(2), unsigned(0), perfect_gain(total, k)
-        for drawn in range(len(columns) if k > 1 and levels > 0 else 0):
+        # Any column that tells two rows apart splits them perfectly, so it needs no score.
+        is_pair, column = n == 2 and lightest == UNIT, 0
+        for drawn in range(len(columns) if levels > 0 else 0):
             if end and (drawn >= max_features or -lowest >= perfect):
                 break
-            state, column = draw_column(state, columns, drawn)
+            state, column = draw_next(state, columns, drawn)
             start = RANKS + unsigned(column * LANES)
-            if indices[LOADED + unsigned(column)] != root:
-                indices[LOADED + unsigned(column)] = root
-                for lane in range(unsigned(LANES)):
-                    vectors[start + lane] = rank[unsigned(column), indices[ROW + lane]]
+            _load_ranks(rank, unsigned(column), root, vectors, indices)
             ranks, one = load(vectors, start), spread(vectors[start + first])
             if not inside & ~(at_most(ranks, one) & at_most(one, ranks)):
                 continue
+            if is_pair:
+                end = ONE
+                break
             while True:
                 side, contrast, loss = _score_cuts(
                     vectors, indices, start, inside, n, node_weight, squares, lightest
@@ -117,24 +128,36 @@ def grow_subtree(
         if not end:
             n_mixed = set_leaf(nodes, at, shares, n_mixed, total, present, k)
             continue
-        best_column, above, right, right_weight = _best_cut(
-            contenders, end, lowest, inside, node_weight
-        )
-        ranks = load(vectors, RANKS + unsigned(best_column * LANES))
+        if is_pair:
+            above, right, right_weight = _pair_cut(vectors, indices, column)
+        else:
+            column, above, right, right_weight = _best_cut(
+                contenders, end, lowest, inside, node_weight
+            )
+        ranks = load(vectors, RANKS + unsigned(column * LANES))
         left_weight = node_weight - right_weight
         below = least(where(inside & ~at_most(ranks, spread(above)), ranks, spread(FAR)))
-        base = unsigned(offset[unsigned(best_column)])
-        threshold = between(values[base + unsigned(below)], values[base + unsigned(above)])
+        threshold = between(values, offset[unsigned(column)], signed(below), signed(above))
         missing = inside & at_most(ranks, spread(ZERO))
         missing_right = (missing & right) != 0 if missing else right_weight > left_weight
-        set_split(nodes, at, best_column, threshold, missing_right, n_nodes)
-        nodes.weight[n_nodes], nodes.weight[n_nodes + 1] = left_weight, right_weight
-        pending[top, 0], pending[top, 1], pending[top, 2] = n_nodes + 1, right, levels - 1
-        top += ONE
-        pending[top, 0], pending[top, 1], pending[top, 2] = n_nodes, inside ^ right, levels - 1
-        n_pending += 2
+        set_split(nodes, at, column, threshold, missing_right, n_nodes)
+        # Each child is made a leaf, and is visited only if it is impure. That needs no branch.
+        for child, own, weight in ((1, right, right_weight), (0, inside ^ right, left_weight)):
+            at, top = unsigned(n_nodes + child), unsigned(n_pending)
+            label = vectors[CLASS + unsigned(first_bit(own))]
+            set_pure_leaf(nodes, at, label)
+            nodes.weight[at] = weight
+            pending[top, 0], pending[top, 1], pending[top, 2] = at, own, levels - 1
+            n_pending += own & ~at_most(load(vectors, CLASS), spread(label)) != 0
         n_nodes += 2
     return n_nodes, n_mixed, state
+
+
+@step
+def _load_ranks(rank: Array, column: np.uintp, root: int, vectors: Array, indices: Array) -> None:
+    if indices[LOADED + column] != root:
+        indices[LOADED + column] = root
+        store(vectors, RANKS + column * unsigned(LANES), gathered(rank[column], indices, ROW))
 
 
 @step
@@ -158,6 +181,16 @@ def _score_cuts(
     contrast = contrast + side * side * spread(squares)
     allowed = inside & at_most(limit, side) & at_most(limit, whole - side)
     return side, contrast, where(allowed, contrast / (side * (side - whole)), spread(NO_CUT))
+
+
+@step
+def _pair_cut(
+    vectors: Array, indices: Array, column: int
+) -> tuple[np.float32, np.uintp, np.float32]:
+    """The rank of the cut between a node's two rows, and its side's lane and weight."""
+    start, first, second = RANKS + unsigned(column * LANES), indices[LANE], indices[LANE + ONE]
+    lane = unsigned(first if vectors[start + first] < vectors[start + second] else second)
+    return vectors[start + lane], ONE << lane, vectors[WEIGHT + lane]
 
 
 @step

@@ -2,13 +2,25 @@
 
 from typing import Any
 
+import numba
+import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from ...typing import Array
 from ..bits import LANES
+from ..jit import part, signed
 from ..lanes import VECTOR, lanes
 
 MAX_WHOLE = 1 << 24  # float32 holds every whole number up to this
+
+
+@part
+def empty_lanes(size: int) -> Array:
+    """A float32 array that starts on a cache line, so that no load straddles two."""
+    room = np.empty(size + 16, np.float32)
+    start = -signed(room.ctypes.data) % 64 // 4
+    return room[start : start + size]
 
 
 @intrinsic
@@ -22,6 +34,25 @@ def where(typing_context: Any, bits: Any, chosen: Any, other: Any) -> Any:
         )
 
     return chosen(bits, chosen, other), generate
+
+
+@intrinsic
+def gathered(typing_context: Any, values: Any, places: Any, start: Any) -> Any:
+    """`gathered(values, places, start)`: `values[places[start:][:LANES]]`, all unsigned."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source, index = (
+            context.make_array(kind)(context, builder, array).data
+            for kind, array in zip(signature.args[:2], arguments, strict=False)
+        )
+        index = builder.gep(index, [arguments[2]])
+        found = ir.VectorType(context.get_data_type(values.dtype), LANES)(None)
+        for lane in map(ir.IntType(32), range(LANES)):
+            at = builder.zext(builder.load(builder.gep(index, [lane])), ir.IntType(64))
+            found = builder.insert_element(found, builder.load(builder.gep(source, [at])), lane)
+        return builder.uitofp(found, VECTOR)
+
+    return lanes(values, places, numba.intp), generate
 
 
 @intrinsic
