@@ -8,14 +8,22 @@ from ..draws import draw, draw_next
 from ..jit import kernel, signed, step, unsigned
 from .gini import TIE_FACTOR, perfect_gain
 from .nodes import Nodes, set_leaf, set_split
-from .ordering import MAX_CELLS, PADDING, Node, Scratch, SortedEntries, sort_node
+from .ordering import MAX_CELLS, Node, Scratch, SortedEntries, sort_node
 from .ranks import Ranked
+from .records import (
+    MAX_POSITION,
+    count_copies,
+    list_rows,
+    partition,
+    right_excess,
+    sum_weights,
+    unpack,
+)
 from .shortlist import MAX_COUNTS, RULED_OUT, shortlist, shortlist_pays
 from .splitting import (
     GAIN_RATIO,
     GINI,
     RANDOM,
-    Split,
     best_gain_ratio,
     best_split,
     between,
@@ -24,7 +32,7 @@ from .splitting import (
     record_split,
 )
 from .subtree import CONTENDER_SIZE, LOADED, MAX_WEIGHT, RANKS, fill_lanes, grow_subtree
-from .vectors import MAX_WHOLE, empty_lanes
+from .vectors import empty_lanes
 
 
 @kernel
@@ -45,11 +53,11 @@ def grow(
         np.empty(capacity, np.uint32), np.empty(capacity, np.int32), np.empty(capacity, np.float32),
     )  # fmt: skip
     shares, pending = np.empty((LANES, n_classes)), np.empty((capacity, 4), np.int64)
-    rows = np.empty(n_rows + 1, np.uint32)
-    room = n_rows + PADDING
+    records, spare = np.empty(n_rows + 1, np.uint64), np.empty(n_rows, np.uint64)
     node = Node(
-        np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(n_rows),
-        np.empty(room, np.int32), np.empty(n_classes), np.empty(n_rows, np.uint32),
+        np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32), np.empty(n_rows),
+        np.empty(n_rows, np.uint32), np.empty(n_classes + 1), np.empty(n_classes + 1, np.uint32),
+        np.empty(n_classes, np.uint32),
     )  # fmt: skip
     room = 2 * n_rows + 1  # a shortlist has up to two entries for each row
     entries = SortedEntries(np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room))
@@ -60,8 +68,8 @@ def grow(
         np.empty(n_rows, np.uint32), np.empty(n_rows // 64 + 1, np.uint64),
         np.empty(n_rows // 64 + 1, np.uint64), np.empty(min(MAX_CELLS, 3 * n_rows)),
     )  # fmt: skip
-    present, renumbered = np.empty(n_classes, np.uint32), np.empty(n_classes, np.uint32)
-    _clear(scratch.bits, scratch.cells, renumbered)
+    class_counts, lines = np.empty(4 * n_classes, np.uint32), np.empty(n_classes, np.uint32)
+    _clear(scratch.bits, scratch.cells, class_counts)
     work, candidates = np.empty((4, n_classes + 1)), np.empty((n_columns, 7))
     vectors = empty_lanes(signed(RANKS) + n_columns * LANES)
     indices = np.empty(signed(LOADED) + n_columns, np.uint32)
@@ -73,10 +81,11 @@ def grow(
 
     lightest = np.float32(np.ceil(max(min_leaf, 1.0)))  # of a leaf, if weights are whole
 
+    free = MAX_POSITION  # so that the first `unpack` clears the positions
     trees: list[tuple[Array, ...]] = []
     for t in range(len(seeds)):
         weight, state = weights[t], np.uint64(seeds[t])
-        n_used, whole = _list_rows(weight, rows, node.position)
+        n_used, whole = list_rows(y, weight, records)
         in_lanes = whole and criterion is GINI
         for column in range(n_columns):
             columns[column], constant_until[column] = column, 0
@@ -92,19 +101,20 @@ def grow(
                 for i in range(n_mixed):
                     for c in range(n_classes):
                         shares[i, c] = full[i, c]
-            node_weight, mixed = _copy_rows(node, rows, start, n, y, weight)
-            if in_lanes and mixed and n <= LANES and node_weight <= MAX_WEIGHT:
-                nodes.weight[at] = node_weight
-                fill_lanes(node.row, n, y, weight, vectors, indices, scratch.key)
+            if in_lanes:
+                k, node_weight = count_copies(records, start, n, node, class_counts)
+            else:
+                k, node_weight = sum_weights(records, start, n, weight, node, work)
+            nodes.weight[at], unpacked = node_weight, False
+            if in_lanes and k > 1 and n <= LANES and node_weight <= MAX_WEIGHT:
+                fill_lanes(records, start, n, vectors, indices, scratch.key)
                 n_nodes, n_mixed, state = grow_subtree(
                     ranked.rank, ranked.values, ranked.offset, nodes, shares, vectors, indices,
-                    contenders, node.total, present, pending[n_pending:], columns,
+                    contenders, node.total, node.present, pending[n_pending:], columns,
                     at, n, levels, max_features, lightest, n_nodes, n_mixed, state,
                 )  # fmt: skip
                 continue
 
-            k, node_weight = _count_classes(node, n, present, renumbered, work)
-            nodes.weight[at] = node_weight
             best, n_candidates, n_tried = no_split(), 0, 0
             perfect = perfect_gain(node.total, k) if criterion is GINI else np.inf
             for drawn in range(n_columns if k > 1 and levels > 0 else 0):
@@ -116,6 +126,15 @@ def grow(
                 state, column = draw_next(state, columns, drawn)
                 if end <= constant_until[column]:
                     continue
+                f = unsigned(column)
+                last = ranked.offset[column + 1] - ranked.offset[f] - 1
+                listed = (
+                    in_lanes
+                    and shortlist_pays(last, n_rows - ranked.n_lowest[f], n_rows, n, k, room)
+                    and ranked.sorted_rank[f, 0] != 0
+                )
+                if not (listed or unpacked):
+                    free, unpacked = unpack(records, start, n, weight, node, free), True
                 if criterion == RANDOM:
                     state, random_bits = draw(state, signed(0), signed(1 << 31))
                     own = random_split(
@@ -124,21 +143,15 @@ def grow(
                     )  # fmt: skip
                     best = own if own.gain > max(best.gain * TIE_FACTOR, -0.5) else best
                     continue
-                f = unsigned(column)
-                last = ranked.offset[column + 1] - ranked.offset[f] - 1
-                if (
-                    in_lanes
-                    and shortlist_pays(last, n_rows - ranked.n_lowest[f], n_rows, n, k, room)
-                    and ranked.sorted_rank[f, 0] != 0
-                ):
+                if listed:
                     size = shortlist(
-                        ranked.rank, f, last, node, n, k, node_weight, lightest, best.gain,
-                        counts, sums, entries,
+                        ranked.rank, f, last, records, start, node, n, k, node_weight, lightest,
+                        best.gain, lines, counts, sums, entries,
                     )  # fmt: skip
                     if size == RULED_OUT:
                         continue
                 else:
-                    size = sort_node(ranked, f, last, node, start, n, k, entries, scratch)
+                    size = sort_node(ranked, f, last, node, free - n, n, k, entries, scratch)
                 if size == 0 or entries.rank[0] == entries.rank[size - 1]:
                     constant_until[column] = end
                     continue
@@ -153,10 +166,17 @@ def grow(
                 best = best_gain_ratio(candidates, n_candidates, n_tried)
 
             if best.column < 0:
-                n_mixed = set_leaf(nodes, unsigned(at), shares, n_mixed, node.total, present, k)
+                n_mixed = set_leaf(
+                    nodes, unsigned(at), shares, n_mixed, node.total, node.present, k
+                )
                 continue
-            n_left, excess = _partition(ranked.rank, best, node, n, rows, start, scratch.picked)
-            missing_right = best.missing_right if best.has_missing else excess > 0
+            n_left, right_copies = partition(records, start, n, ranked.rank, best, spare)
+            if best.has_missing:
+                missing_right = best.missing_right
+            elif whole:
+                missing_right = 2 * right_copies > node_weight
+            else:
+                missing_right = right_excess(node, n, ranked.rank, best) > 0
             threshold = best.threshold
             if criterion != RANDOM:
                 threshold = between(
@@ -180,96 +200,16 @@ def grow(
 
 
 @step
-def _clear(bits: Array, cells: Array, renumbered: Array) -> None:
+def _clear(bits: Array, cells: Array, counts: Array) -> None:
     """Fill with zeros, which compiles faster than `np.zeros` for three types."""
     for i in range(len(bits)):
         bits[i] = 0
     for i in range(len(cells)):
         cells[i] = 0.0
-    for i in range(len(renumbered)):
-        renumbered[i] = 0
-
-
-@step
-def _list_rows(weight: Array, rows: Array, position: Array) -> tuple[int, bool]:
-    """List the rows of positive weight. Return their count, and whether float32 is exact.
-
-    It is if the weights are whole numbers, and neither their sum nor a rank can be too large.
-    """
-    n_used, total = 0, 0.0
-    for row in range(len(weight)):
-        used = weight[row] > 0
-        rows[unsigned(n_used)], position[row] = row, n_used if used else len(weight)
-        n_used += used
-    for row in range(len(weight)):
-        if weight[row] != np.floor(weight[row]):
-            return n_used, False
-        total += weight[row]
-    return n_used, total < MAX_WHOLE and len(weight) < MAX_WHOLE
+    for i in range(len(counts)):
+        counts[i] = 0
 
 
 @step
 def _push(pending: Array, slot: int, at: int, start: int, end: int, levels: int) -> None:
     pending[slot, 0], pending[slot, 1], pending[slot, 2], pending[slot, 3] = at, start, end, levels
-
-
-@step
-def _copy_rows(
-    node: Node, rows: Array, start: int, n: int, y: Array, weight: Array
-) -> tuple[np.float32, bool]:
-    """Copy a node's rows into `node`. Return their weight if whole, and whether classes differ."""
-    whole_weight, differences, first = 0, 0, y[rows[unsigned(start)]]
-    for i in range(n):
-        row = rows[unsigned(start + i)]
-        label, own = y[row], weight[row]
-        node.row[i], node.label[i], node.weight[i] = row, label, own
-        node.copies[i] = copies = signed(own)
-        whole_weight += copies
-        differences |= label ^ first
-    for i in range(n, n + PADDING):
-        node.row[i], node.label[i], node.copies[i] = node.row[0], 0, 0
-    return np.float32(whole_weight), differences != 0
-
-
-@step
-def _count_classes(
-    node: Node, n: int, present: Array, renumbered: Array, sums: Array
-) -> tuple[int, np.float32]:
-    """Renumber the node's classes and sum their weights. Return their count, and the whole."""
-    k, node_weight = 0, np.float32(0)
-    for i in range(n):
-        label = node.label[i]
-        if renumbered[label] == 0:
-            present[k] = label
-            sums[0, k] = sums[1, k] = sums[2, k] = sums[3, k] = 0.0
-            k += 1
-            renumbered[label] = k
-        node.label[i] = own = unsigned(renumbered[label] - 1)
-        sums[unsigned(i & 3), own] += node.weight[i]  # four partial sums avoid a stall
-    for c in range(k):
-        node.total[c] = (sums[0, c] + sums[1, c]) + (sums[2, c] + sums[3, c])
-        node_weight = np.float32(node_weight + node.total[c])
-        renumbered[present[c]] = 0
-    return k, node_weight
-
-
-@step
-def _partition(
-    rank: Array, split: Split, node: Node, n: int,
-    rows: Array, start: int, spare: Array,
-) -> tuple[int, float]:  # fmt: skip
-    """Move the left child's rows to the front. Return their count, and right minus left weight."""
-    n_left, n_right, right_excess = 0, 0, 0.0
-    for i in range(n):
-        row = node.row[i]
-        own = rank[unsigned(split.column), row]
-        right = (own <= split.above) & (split.missing_right | (own != 0))
-        rows[unsigned(start + n_left)] = row
-        spare[unsigned(n_right)] = row
-        node.position[row] = start + n_left
-        n_left += 1 - right
-        n_right += right
-        right_excess += node.weight[i] * (2 * right - 1)
-    for i in range(n_right):
-        rows[unsigned(start + n_left + i)], node.position[spare[i]] = spare[i], start + n_left + i
-    return n_left, right_excess

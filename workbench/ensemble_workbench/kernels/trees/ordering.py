@@ -16,19 +16,22 @@ from .ranks import Ranked
 
 FEW_ROWS = 128  # up to this many rows are sorted by comparing all pairs, with vector instructions
 FILTER_RATIO = 4  # filtering a presorted column pays if one row in this many is the node's
-PADDING = 3  # so that a loop can take four rows at a time
 MAX_CELLS = 1 << 15  # a histogram too large for the cache is no faster than sorting
 
 
 class Node(NamedTuple):
-    """The rows of the node being split. The classes that it holds are renumbered from 0."""
+    """The node being split. The classes that it holds are renumbered from 0.
+
+    Its rows are copied here only if a column needs sorting.
+    """
 
     row: Array
     label: Array
     weight: Array
-    copies: Array  # the weight, if it is whole; `PADDING` rows with none follow the node's
+    position: Array  # of each table row; the node's are consecutive, and higher than any other's
     total: Array  # weight of each class
-    position: Array  # of each table row in the tree's list of rows, where a node's are contiguous
+    present: Array  # the old number of each class
+    renumbered: Array  # the new number of each class that it holds
 
 
 class SortedEntries(NamedTuple):

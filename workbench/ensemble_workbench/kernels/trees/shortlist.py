@@ -12,6 +12,7 @@ from ..bits import LANES, first_bit
 from ..jit import signed, step, unsigned
 from ..lanes import at_most, least, load, smaller, spread, store
 from .ordering import Node, SortedEntries
+from .records import copies_of, label_of, row_of
 from .vectors import running_sums, where
 
 MAX_COUNTS = 1 << 16
@@ -32,10 +33,13 @@ def shortlist_pays(last: int, n_above: int, n_rows: int, n: int, k: int, room: i
 
 @step
 def shortlist(
-    rank: Array, f: np.uintp, last: int, node: Node, n: int, k: int, node_weight: np.float32,
-    lightest: np.float32, best: float, counts: Array, sums: Array, entries: SortedEntries,
+    rank: Array, f: np.uintp, last: int, records: Array, first: int, node: Node, n: int, k: int,
+    node_weight: np.float32, lightest: np.float32, best: float,
+    lines: Array, counts: Array, sums: Array, entries: SortedEntries,
 ) -> int:  # fmt: skip
     """Fill `entries` with the cuts of a column without missing values that might beat `best`.
+
+    The node's `n` records start at `first`.
 
     Returns the number of entries: 0 if no cut is allowed, and `RULED_OUT` if none is good enough.
     """
@@ -47,12 +51,17 @@ def shortlist(
     stride = sides if signed(sides) <= min(n, len(counts) // 4) else unsigned(0)
     for cell in range(sides + unsigned(3) * stride):
         counts[cell] = 0
-    own_ranks = rank[f]
-    for start in range(unsigned(0), unsigned(n), unsigned(4)):
+    own_ranks, own_records, fours = rank[f], records[first:], unsigned(n & ~3)
+    for c in range(k):
+        lines[node.present[c]] = unsigned(c) * line
+    for start in range(unsigned(0), fours, unsigned(4)):
         for copy in range(unsigned(4)):
-            i = start + copy
-            cell = node.label[i] * line + own_ranks[node.row[i]] - ONE
-            counts[cell + copy * stride] += node.copies[i]
+            record = own_records[start + copy]
+            cell = lines[label_of(record)] + own_ranks[row_of(record)] - ONE
+            counts[cell + copy * stride] += copies_of(record)
+    for i in range(fours, unsigned(n)):
+        record = own_records[i]
+        counts[lines[label_of(record)] + own_ranks[row_of(record)] - ONE] += copies_of(record)
     for cell in range(stride):
         second, third = cell + stride, cell + stride + stride
         counts[cell] += counts[second] + counts[third] + counts[third + stride]

@@ -17,6 +17,7 @@ from ..jit import signed, step, unsigned
 from ..lanes import at_most, least, load, spread, store
 from .gini import ROUNDING_FLOOR, TIE_FACTOR, perfect_gain
 from .nodes import Nodes, set_leaf, set_pure_leaf, set_split
+from .records import copies_of, label_of, row_of
 from .splitting import between
 from .vectors import MAX_WHOLE, gathered, where
 
@@ -37,17 +38,18 @@ ROW, LANE, LABEL, LOADED = (unsigned(LANES * i) for i in range(4))
 
 @step
 def fill_lanes(
-    rows: Array, n: int, y: Array, weight: Array, vectors: Array, indices: Array, key: Array
+    records: Array, start: int, n: int, vectors: Array, indices: Array, key: Array
 ) -> None:
     """Give each of a node's `n` rows a lane, in order of class."""
+    own = records[start:]
     for i in range(LANES):
-        key[i], indices[ROW + unsigned(i)] = 2**31 - 1, rows[0]  # spare lanes repeat a row
+        key[i], indices[ROW + unsigned(i)] = 2**31 - 1, row_of(own[0])  # spare lanes repeat a row
     for i in range(n):
-        key[i] = y[rows[i]] * LANES + i
+        key[i] = label_of(own[i]) * LANES + i
     for i in range(n):
-        lane, row = count_bits(mask_below(key, 0, key[i])), rows[i]
-        vectors[CLASS + lane], vectors[WEIGHT + lane] = y[row], weight[row]
-        indices[ROW + lane] = row
+        lane, record = count_bits(mask_below(key, 0, key[i])), own[i]
+        vectors[CLASS + lane], vectors[WEIGHT + lane] = label_of(record), copies_of(record)
+        indices[ROW + lane] = row_of(record)
 
 
 @step
