@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ..utils.collector import collect_seldom, collector_paused
+from ..utils.stack import with_roomy_stack
 
 # Each command's module and summary. Only the module of the command that runs is imported.
 COMMANDS = {
@@ -35,12 +36,15 @@ def _say(text: str) -> None:
 @cache
 def _command(name: str) -> click.Command:
     with collector_paused():
+        if name == "compare":
+            resolve_name(f"{__name__}.precompile:share_if_first_run")()
         command = resolve_name(f"{__name__}.{COMMANDS[name][0]}:{name}")
         gc.freeze()  # what the imports made lives to the end, so no collection need look at it
     return command
 
 
 class Commands(click.Group):
+    @with_roomy_stack
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Run as a program."""
         collect_seldom()

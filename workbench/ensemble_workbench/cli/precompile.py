@@ -9,6 +9,8 @@ from functools import cache
 
 from joblib import cpu_count
 
+from ..kernels.columns.hashing import row_hashes
+from ..kernels.jit import is_on_disk
 from ..utils.compiling import watching_compiler
 
 # On POSIX it forks and its parent ends at once, since JupyterLab would never collect a child.
@@ -48,10 +50,16 @@ def start(job: str) -> subprocess.Popen[bytes] | None:
 @contextmanager
 def sharing_the_work() -> Iterator[None]:
     """If this block has to compile, and there is a second core, compile on that too."""
-
-    def share(_: bool) -> None:
-        if cpu_count() > 1:
-            start("compare")
-
-    with watching_compiler(share, any_thread=True):
+    with watching_compiler(lambda _: _share(), any_thread=True):
         yield
+
+
+def share_if_first_run() -> None:
+    """After installing, do not wait for the first kernel: both processes can import at once."""
+    if not is_on_disk(row_hashes):  # nearly every run needs it
+        _share()
+
+
+def _share() -> None:
+    if cpu_count() > 1:
+        start("compare")

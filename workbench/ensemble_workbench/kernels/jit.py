@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 
 from ..typing import Array
 from ..utils.collector import collector_paused
+from ..utils.stack import with_roomy_stack
 from .compiler import InliningCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -41,13 +42,20 @@ def kernel(function: F) -> F:
     # Numba's cache misses edits to the steps in other files, so its entries are named after them.
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename)):08x}"
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    compiled.compile = collector_paused()(compiled.compile)  # it takes a fifth of the time
+    # Collecting garbage would take a fifth of the time to compile, and the stack's blocks a sixth.
+    compiled.compile = with_roomy_stack(collector_paused()(compiled.compile))
     try:
         if not numba.config.DISABLE_JIT:
             compiled.enable_caching()
     except RuntimeError:  # Numba found no folder that it can write to
         _warn_of_no_cache()
     return cast(F, compiled)
+
+
+def is_on_disk(compiled: Any) -> bool:
+    """Whether a kernel has been compiled and cached, by any process."""
+    folder = None if numba.config.DISABLE_JIT else compiled.stats.cache_path
+    return folder is not None and any(Path(folder).glob(f"*.{compiled.__qualname__}-*.nbi"))
 
 
 @cache

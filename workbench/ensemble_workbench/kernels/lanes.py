@@ -18,6 +18,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from ..typing import Array
 from .bits import LANES
+from .jit import part, signed
 
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -27,6 +28,14 @@ def empty_aligned(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
     room: Array = np.empty(prod(shape) + 16, dtype)
     start = -room.ctypes.data % 64 // room.itemsize
     return room[start : start + prod(shape)].reshape(shape)
+
+
+@part
+def empty_lanes(size: int) -> Array:
+    """As `empty_aligned`, inside a kernel."""
+    room = np.empty(size + 16, np.float32)
+    start = -signed(room.ctypes.data) % 64 // 4
+    return room[start : start + size]
 
 
 def aligned(values: Array, dtype: type = np.float32) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
@@ -16,6 +15,7 @@ from ...core.run import Run
 from ...data.encoding.rows import Rows
 from ...data.encoding.scale import Scale
 from ...kernels.neighbours.search import Index, build_index
+from ...kernels.trees.ranks import rank_columns
 from ...typing import Array
 from ..scores import preserve_winner
 from .kmeans import VoteSpace
@@ -99,13 +99,21 @@ def fit_clusters(
 
 def _mutual_information(dataset: Dataset) -> Array:
     """Return each column's mutual information with the class, on equal-frequency bins."""
-    ranks = pd.DataFrame(dataset.rows.matrix).rank(pct=True).to_numpy()
-    bins = np.nan_to_num(np.ceil(ranks * BINS)).astype(np.intp)  # bin 0 holds the missing values
     n_classes, fraction = len(dataset.classes), dataset.weight / dataset.weight.sum()
     size = (BINS + 1) * n_classes
     joint = np.array(
-        [np.bincount(column * n_classes + dataset.y, fraction, size) for column in bins.T]
+        [
+            np.bincount(_bins(rank) * n_classes + dataset.y, fraction, size)
+            for rank in rank_columns(dataset.rows.matrix).rank
+        ]
     )
     joint = joint.reshape(-1, BINS + 1, n_classes)
     independent = joint.sum(axis=1, keepdims=True) * joint.sum(axis=2, keepdims=True)
     return rel_entr(joint, independent).sum(axis=(1, 2))
+
+
+def _bins(rank: Array) -> Array:
+    """Each row's bin by its mid-rank, from a column of `Ranked`. Missing values go in bin 0."""
+    counts = np.bincount(rank)[1:]
+    middle = counts.sum() - counts.cumsum() + (counts + 1) / 2
+    return np.append(0, np.ceil(middle / counts.sum() * BINS)).astype(np.intp).take(rank)

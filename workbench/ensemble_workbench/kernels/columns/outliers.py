@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...typing import Array
-from ..jit import kernel, part
+from ..jit import kernel, step
 
 OUTLIER_RATIO = 10.0  # An outlier is this many times as far from the median as any inlier.
 MAX_OUTLIER_SHARE = 0.05  # More of the values that differ from the median would be a cluster.
@@ -11,59 +11,60 @@ N_SAMPLED = 31  # The median is estimated from about this many rows.
 MARGIN = 0.5  # The farthest outlier ends up this share of the inliers' range beyond that range.
 
 
-@kernel
 def find_tails(matrix: Array, weight: Array) -> Array:
     """Four rows: each column's lowest and highest inlier, and the slopes below and above those.
 
     The bounds of a column without outliers are infinite. Rows of weight 0 are ignored.
     """
-    rows, width = np.flatnonzero(weight), matrix.shape[1]
-    centre, spread = _median_and_spread(matrix, rows)
-    nearest, farthest = np.full(width, np.inf), np.zeros(width)
+    tails = np.repeat([[-np.inf], [np.inf], [1.0], [1.0]], matrix.shape[1], axis=1)
+    _find_tails(matrix, np.flatnonzero(weight), tails)
+    return tails
+
+
+@kernel
+def _find_tails(matrix: Array, rows: Array, tails: Array) -> None:
+    width = matrix.shape[1]
+    centre, spread, sample = np.empty(width), np.empty(width), np.empty(2 * N_SAMPLED)
+    nearest, farthest, column = np.empty(width), np.empty(width), np.empty(len(rows))
+    for c in range(width):
+        centre[c], spread[c] = _median_and_spread(matrix, rows, c, sample)
+        nearest[c], farthest[c] = np.inf, 0.0
     for row in rows:
         for c in range(width):
             distance = abs(matrix[row, c] - centre[c])
             nearest[c] = distance if 0 < distance < nearest[c] else nearest[c]
             farthest[c] = distance if distance > farthest[c] else farthest[c]
-    tails = np.ones((4, width))
-    tails[0], tails[1] = -np.inf, np.inf
-    column = np.empty(len(rows))
     for c in range(width):
         radius = max(spread[c], nearest[c])
         if farthest[c] > OUTLIER_RATIO * radius:
-            for at, row in enumerate(rows):
-                column[at] = matrix[row, c]
+            for at in range(len(rows)):
+                column[at] = matrix[rows[at], c]
             _bound(column, centre[c], radius, tails[:, c])
-    return tails
 
 
-@part
-def _median_and_spread(matrix: Array, rows: Array) -> tuple[Array, Array]:
-    """Each column's median in a small sample, and its distance to a quartile."""
-    centre, spread = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1])
-    sample, stride = np.empty(2 * N_SAMPLED), max(1, len(rows) // N_SAMPLED)
-    for c in range(matrix.shape[1]):
-        n = 0
-        for start in range(0, len(rows), stride):
-            for at in range(start, min(start + stride, len(rows))):
-                value = matrix[rows[at], c]
-                if value == value:
-                    place = n
-                    while place and sample[place - 1] > value:
-                        sample[place] = sample[place - 1]
-                        place -= 1
-                    sample[place], n = value, n + 1
-                    break
-        if n:
-            centre[c] = sample[n // 2]
-            below, above = centre[c] - sample[n // 4], sample[n - 1 - n // 4] - centre[c]
-            near, far = min(below, above), max(below, above)
-            # One quartile may itself be an outlier.
-            spread[c] = far if far <= OUTLIER_RATIO * near else near
-    return centre, spread
+@step
+def _median_and_spread(matrix: Array, rows: Array, c: int, sample: Array) -> tuple[float, float]:
+    """A column's median in a small sample, and its distance to a quartile."""
+    n, stride = 0, max(1, len(rows) // N_SAMPLED)
+    for start in range(0, len(rows), stride):
+        for at in range(start, min(start + stride, len(rows))):
+            value = matrix[rows[at], c]
+            if value == value:
+                place = n
+                while place and sample[place - 1] > value:
+                    sample[place] = sample[place - 1]
+                    place -= 1
+                sample[place], n = value, n + 1
+                break
+    if not n:
+        return 0.0, 0.0
+    centre = sample[n // 2]
+    below, above = centre - sample[n // 4], sample[n - 1 - n // 4] - centre
+    near, far = min(below, above), max(below, above)
+    return centre, far if far <= OUTLIER_RATIO * near else near  # a quartile may be an outlier
 
 
-@part
+@step
 def _bound(column: Array, centre: float, radius: float, tail: Array) -> None:
     """Widen the radius until it holds all values, or all but a few outliers, and fill `tail`."""
     while True:

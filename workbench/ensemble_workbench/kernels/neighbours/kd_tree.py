@@ -41,7 +41,7 @@ class KDSearch(NamedTuple):
             axes = np.linalg.eigh(some.T @ some)[1][:, ::-1][:, :AXES].copy()
             points32 = points32 @ axes
         points32 = points32.astype(np.float32)
-        order = _tree_order(points32)
+        _tree_order(points32, order := np.arange(len(points32)))
         leaves = in_lanes(points32[order])
         leaf_boxes = in_lanes(np.stack([leaves.min(axis=2), leaves.max(axis=2)], axis=2))
         corners = [leaf_boxes[:, :, 0].min(axis=2), leaf_boxes[:, :, 1].max(axis=2)]
@@ -66,13 +66,14 @@ class KDSearch(NamedTuple):
 
 
 @kernel
-def _tree_order(points32: Array) -> Array:
+def _tree_order(points32: Array, order: Array) -> None:
     """Order the points into branches and leaves, by halving them along the widest column."""
-    order, keys = np.arange(len(points32)), np.empty(len(points32), np.float32)
-    pending = [(0, len(points32))]
-    while pending:
-        start, end = pending.pop()
+    keys, ends = np.empty(len(points32), np.float32), np.empty(64, np.int64)
+    start, depth, ends[0] = 0, 0, len(points32)  # where each of the enclosing parts ends
+    while depth >= 0:
+        end = ends[depth]
         if end - start <= LANES:
+            start, depth = end, depth - 1
             continue
         widest, most, stride = 0, -1.0, max(1, (end - start) // 48)
         for column in range(points32.shape[1]):
@@ -87,9 +88,8 @@ def _tree_order(points32: Array) -> Array:
         block = LANES * LANES if end - start > LANES * LANES else LANES
         middle = start + (end - start + block - 1) // block // 2 * block
         _partition(keys, order, start, end - 1, middle)
-        pending.append((start, middle))
-        pending.append((middle, end))
-    return order
+        depth += 1
+        ends[depth] = middle
 
 
 @step

@@ -16,8 +16,8 @@ import numpy as np
 from ...typing import Array
 from ..bits import LANES, count_bits, first_bit
 from ..integer_lanes import add_squared_differences, as_floats, clipped_pairs, repeated
-from ..jit import kernel, part, signed, step, unsigned
-from ..lanes import at_most, in_lanes, load, smaller, spread, store
+from ..jit import kernel, signed, step, unsigned
+from ..lanes import at_most, empty_lanes, in_lanes, load, smaller, spread, store
 from .kd_tree import KDSearch
 from .nearest import DistinctPoints, insert_group
 from .sorting import kth_smallest
@@ -91,13 +91,16 @@ def _search(
     n_leaves, n_blocks, k, most = len(leaves), len(boxes), found.shape[1], min(BATCH, len(queries))
     # For each query of a batch: its squared distances to the boxes and to the points of the `kept`
     # leaves, and the least in each lane. A round visits the leaves between `done` and `bound`.
-    to_leaf, to_point = _vectors(most, n_blocks), _vectors(most, n_leaves)
-    minima, keys = _vectors(most, 1), np.empty(LANES, np.float32)
+    to_leaf = empty_lanes(most * n_blocks * LANES).reshape(most, n_blocks * LANES)
+    to_point = empty_lanes(most * n_leaves * LANES).reshape(most, n_leaves * LANES)
+    minima, keys = empty_lanes(most * LANES).reshape(most, LANES), np.empty(LANES, np.float32)
     done, bound = np.empty(most, np.float32), np.empty(most, np.float32)
     kept, n_kept = np.empty((most, n_leaves), np.int64), np.empty(most, np.int64)
     chosen, ordered = np.empty(max(n_leaves, MAX_LISTED), np.int64), np.empty(MAX_LISTED, np.int64)
     masks = np.empty((n_leaves, 2), np.uint64)
-    last_leaf, last_block = _padding(len(distinct.starts)), _padding(n_leaves)
+    last_leaf, last_block = empty_lanes(2 * LANES), empty_lanes(2 * LANES)
+    _pad(last_leaf, len(distinct.starts))
+    _pad(last_block, n_leaves)
     # Rounding moves two distances, the k-th and its rival's, each by up to the root of the columns.
     slack, visited, measured = np.float32(2 * np.sqrt(queries.shape[1]) + 1), 0, 0
     for first in range(0, len(queries), BATCH):
@@ -132,22 +135,11 @@ def _search(
     return visited, measured
 
 
-@part
-def _vectors(n_rows: int, n_vectors: int) -> Array:
-    """Empty rows of `Lanes`, each on whole cache lines."""
-    size = n_rows * n_vectors * LANES
-    room = np.empty(size + 16, np.float32)
-    start = -signed(room.ctypes.data) % 64 // 4
-    return room[start : start + size].reshape(n_rows, n_vectors * LANES)
-
-
-@part
-def _padding(n_items: int) -> Array:
-    """Two `Lanes`: zeros, and infinity where the items leave their last block empty."""
-    padding = _vectors(1, 2)[0]
+@step
+def _pad(padding: Array, n_items: int) -> None:
+    """Fill two `Lanes`: zeros, and infinity where the items leave their last block empty."""
     for at in range(2 * LANES):
         padding[at] = np.inf if at - LANES > (n_items - 1) % LANES else 0.0
-    return padding
 
 
 @step

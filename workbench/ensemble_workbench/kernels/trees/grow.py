@@ -6,6 +6,7 @@ from ...typing import Array
 from ..bits import LANES
 from ..draws import draw, draw_next
 from ..jit import kernel, signed, step, unsigned
+from ..lanes import empty_lanes
 from .gini import TIE_FACTOR, perfect_gain
 from .nodes import Nodes, set_leaf, set_split
 from .ordering import MAX_CELLS, Node, Scratch, SortedEntries, sort_node
@@ -32,7 +33,6 @@ from .splitting import (
     record_split,
 )
 from .subtree import CONTENDER_SIZE, LOADED, MAX_WEIGHT, RANKS, fill_lanes, grow_subtree
-from .vectors import empty_lanes
 
 
 @kernel

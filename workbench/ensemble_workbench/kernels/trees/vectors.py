@@ -3,24 +3,13 @@
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from ...typing import Array
 from ..bits import LANES
-from ..jit import part, signed
 from ..lanes import VECTOR, lanes
 
 MAX_WHOLE = 1 << 24  # float32 holds every whole number up to this
-
-
-@part
-def empty_lanes(size: int) -> Array:
-    """A float32 array that starts on a cache line, so that no load straddles two."""
-    room = np.empty(size + 16, np.float32)
-    start = -signed(room.ctypes.data) % 64 // 4
-    return room[start : start + size]
 
 
 @intrinsic
