@@ -30,6 +30,18 @@ def test_work_is_shared_only_when_compiling_with_a_core_to_spare(monkeypatch, co
     assert started == expected
 
 
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
+def test_the_second_process_starts_at_once_only_on_the_first_run(tmp_path):
+    program = (
+        "import numpy as np; from ensemble_workbench.cli import precompile as p;"
+        "p.start, p.cpu_count = print, lambda: 2; p.share_if_first_run();"
+        "p.row_hashes(np.eye(2)); print('cached'); p.share_if_first_run()"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert said.split() == ["compare", "cached"]
+
+
 def test_it_compiles_nothing_more_once_its_parent_has_gone(tmp_path):
     program = (
         "import os, psutil; from ensemble_workbench.cli.compile_jobs import run;"

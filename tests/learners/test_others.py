@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -142,6 +143,16 @@ class TestAdaptiveNeighbours:
         assert model.degrees_.tolist() == degrees
         expected = [self.vote(order[: degrees[order[0]]]) for order in cdist(Q, Z).argsort(axis=1)]
         assert model.predict(self.new).tolist() == expected
+
+    def test_answers_do_not_depend_on_which_rows_were_asked_for_before(self, tmp_path):
+        first, second, third = (ew.make("a-knn").fit(self.X, self.y) for _ in range(3))
+        degrees, expected = first.degrees_, first.predict_proba(self.new)
+        singly = [second.predict_proba(self.new[at : at + 1])[0] for at in range(9, -1, -1)]
+        np.testing.assert_array_equal(singly[::-1], expected[:10])
+        ew.save(second, tmp_path / "model.ew")
+        for stored in (ew.load(tmp_path / "model.ew"), pickle.loads(pickle.dumps(third))):
+            np.testing.assert_array_equal(vars(stored)["degrees_"], degrees)
+            np.testing.assert_array_equal(stored.predict_proba(self.new), expected)
 
     def test_no_k_grows_where_the_classes_lie_apart(self):
         model = ew.make("a-knn").fit([[0], [1], [3], [50], [51], [53]], [0, 0, 0, 1, 1, 1])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestCentroid
@@ -6,9 +7,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ensemble_workbench as ew
+from ensemble_workbench.combiners.clustering import clusters
 from ensemble_workbench.combiners.clustering.kmeans import VoteSpace
 from ensemble_workbench.core.run import Run
-from ensemble_workbench.kernels.combining.vote_kmeans import kmeans_plus_plus
+from ensemble_workbench.kernels.combining.vote_kmeans import TOLERANCE, kmeans_plus_plus, lloyd
+from ensemble_workbench.kernels.trees.ranks import rank_columns
 from tests.combiners.records import voters
 from tests.helpers import Rule, Spy, blobs
 
@@ -109,10 +112,52 @@ def test_its_k_means_is_as_good_as_scikit_learns_on_the_one_hot_rows(n_features)
 @pytest.mark.parametrize("error", [-1e-14, 0, 1e-14])
 def test_rounding_error_does_not_choose_between_equally_good_seeds(error):
     """After the row at 0, those at 10 and 11 are tried in turn, and each leaves the other at 1."""
-    votes, features = np.zeros((1, 3), np.uint16), np.array([[0.0, 10, 11]])
-    draws = np.array([[0, 0], [0.1, 0.9], [0.5, 0.5]])
-    seeds = kmeans_plus_plus(votes, features, np.array([1, 1, 1.0 + error]), draws)
+    features, weight = np.array([[0.0], [10], [11]]), np.array([1, 1, 1.0 + error])
+    space = VoteSpace(np.zeros((3, 1), np.int32), features, weight, 1)
+    draws, seeds = np.array([[0, 0], [0.1, 0.9], [0.5, 0.5]]), np.zeros(3, np.uint32)
+    kmeans_plus_plus(space.points, space.patterns.votes, draws, seeds)
     assert seeds.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("n_rows", "n_members"), [(31, 2), (64, 1), (333, 3), (200, 12)])
+def test_lloyds_steps_are_those_on_the_one_hot_rows(n_rows, n_members):
+    rng = np.random.default_rng(0)
+    votes, features = rng.integers(3, size=(n_rows, n_members)), rng.normal(size=(n_rows, 4))
+    space = VoteSpace(votes, features, rng.exponential(size=n_rows), 3)
+    order, weight = np.argsort(space.inverse), space.points.weight[:n_rows]
+    one_hot = np.eye(3)[votes].reshape(n_rows, -1) / np.sqrt(2)
+    points = np.hstack([one_hot, features.round(5)])[order]
+    cluster = np.arange(n_rows, dtype=np.uint32) % 4
+    expected, inertias = cluster.copy(), [np.inf]
+    while True:
+        centres = np.array([np.average(points, 0, weight * (expected == k)) for k in range(4)])
+        squared = ((points[:, None] - centres) ** 2).sum(axis=2)
+        inertias.append(weight @ squared[np.arange(n_rows), expected])
+        if inertias[-2] - inertias[-1] <= TOLERANCE * inertias[-1]:
+            break
+        expected = squared.argmin(axis=1)
+    inertia = lloyd(space.points, space.patterns, 3, 4, space.total_squares, cluster)
+    assert cluster.tolist() == expected.tolist()
+    assert inertia == pytest.approx(inertias[-1])
+
+
+def test_equal_rows_are_merged_and_put_in_order():
+    rng = np.random.default_rng(0)
+    votes = rng.integers(2, size=(400, 1))
+    features = rng.choice([-2.5, -1e-3, -0.0, 0.0, 1e-3, 300], (400, 2))
+    distinct, inverse = np.unique(np.hstack([votes, features]), axis=0, return_inverse=True)
+    space = VoteSpace(votes, features, np.ones(400), 2)
+    np.testing.assert_array_equal(space.points.features, distinct[:, 1:])
+    np.testing.assert_array_equal(space.inverse, inverse)
+
+
+def test_features_are_binned_by_their_mid_ranks():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"few": rng.integers(3, size=90), "many": rng.normal(size=90)})
+    table = table.mask(rng.random(table.shape) < 0.1).assign(blank=np.nan, constant=1.0)
+    expected = np.ceil(table.rank(pct=True) * clusters.BINS).fillna(0).T
+    found = [clusters._bins(rank) for rank in rank_columns(table.to_numpy()).rank]
+    np.testing.assert_array_equal(found, expected)
 
 
 class TestSemiSupervised:

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +9,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import ensemble_workbench as ew
+from ensemble_workbench.kernels.trees import records
 from ensemble_workbench.kernels.trees.forest import from_scikit_learn, join
 from ensemble_workbench.kernels.trees.grow import grow
+from ensemble_workbench.kernels.trees.ordering import Node
 from ensemble_workbench.kernels.trees.ranks import rank_columns
 from ensemble_workbench.kernels.trees.splitting import GINI
 from ensemble_workbench.learners import Tree
@@ -89,7 +93,9 @@ def test_whole_weights_act_as_repeats(problem):
     assert weighted.tree_.threshold[0] == copied.tree_.threshold[0]
 
 
-@given(problems(), st.integers(1, 3), st.sampled_from([0.0, 2.5]), st.sampled_from([1, 1000]))
+@given(
+    problems(), st.integers(1, 3), st.sampled_from([0.0, 2.5]), st.sampled_from([1, 1000, 70_000])
+)
 def test_vector_instructions_grow_the_same_tree_as_sorting(problem, n_columns, min_leaf, factor):
     # Only whole weights are handled in vectors, and scaling by a power of two rounds nothing.
     X, y, weight = problem
@@ -100,6 +106,29 @@ def test_vector_instructions_grow_the_same_tree_as_sorting(problem, n_columns, m
     )
     for ours, expected in zip(whole, scaled, strict=True):
         np.testing.assert_array_equal(ours, expected)
+
+
+@pytest.mark.parametrize(("width", "n_classes"), [(5, 2), (5, 9), (200, 3), (5, 300)])
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_large_nodes_of_few_values_grow_the_same_tree_as_sorting(width, n_classes, missing):
+    rng = np.random.default_rng(0)
+    X = rng.binomial(rng.integers(1, 60, width), rng.random(width) ** 3, (900, width)) * 1.0
+    X[:, ::2][rng.random(X[:, ::2].shape) < missing] = np.nan
+    y, counts = rng.integers(n_classes, size=900, dtype=np.int32), rng.poisson(1, (3, 900))
+    whole, scaled = (
+        grow(rank_columns(X), y, counts * s, n_classes, 3, 900, 0.0, np.arange(3), GINI)
+        for s in (1.0, 2.0**-30)
+    )
+    for ours, expected in zip(chain(*whole), chain(*scaled), strict=True):
+        np.testing.assert_array_equal(ours, expected)
+
+
+def test_positions_start_again_before_they_overflow():
+    node = Node(*(np.full(4, 7, np.uint32) for _ in range(7)))._replace(weight=np.empty(4))
+    listed, weight = np.empty(5, np.uint64), np.array([1.0, 0, 2, 0])
+    assert records.list_rows(np.zeros(4, np.int32), weight, listed) == (2, True)
+    assert records.unpack(listed, 0, 2, weight, node, records.MAX_POSITION - 1) == 3
+    assert node.position.tolist() == [1, 0, 2, 0]
 
 
 def test_missing_values_unseen_in_training_go_to_the_heavier_side():

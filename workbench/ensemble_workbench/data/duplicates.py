@@ -173,8 +173,10 @@ def _joined(left: Variable, right: Variable) -> Variable | None:
 
 def _occupancy(values: Array) -> float:
     """1 for values that fill their grid, and near 0 for measurements with many digits."""
-    steps = np.diff(np.sort(values[np.isfinite(values)]))
-    return float(steps.min() / np.median(steps)) if len(steps) >= FEW_VALUES else 1.0
+    steps = np.sort(np.diff(np.sort(values[np.isfinite(values)])))  # faster than `np.median`
+    if (n := len(steps)) < FEW_VALUES:
+        return 1.0
+    return float(steps[0] / ((steps[(n - 1) // 2] + steps[n // 2]) / 2))
 
 
 def _duplicated(variables: list[Variable], counts: Array, label: Array, conflict: Array) -> Array:
@@ -210,8 +212,10 @@ def _near_misses(variables: list[Variable], counts: Array, part: Array) -> Array
     for variable, factor in zip(variables, factors, strict=True):
         hashes += variable.codes.astype(np.uint64) * factor
     for variable, factor in zip(variables, factors, strict=True):
-        rest = pd.factorize(hashes - variable.codes.astype(np.uint64) * factor)[0]
-        found += np.bincount(rest, counts)[rest] - counts
+        rest = hashes - variable.codes.astype(np.uint64) * factor
+        if found.any() or not np.diff(np.sort(rest)).all():  # measurements often have none
+            rest = pd.factorize(rest)[0]
+            found += np.bincount(rest, counts)[rest] - counts
     return found
 
 
@@ -221,6 +225,8 @@ def _expected_equals(variables: list[Variable], counts: Array, near_misses: Arra
     For each equal row, chance gives (1 - p) / p near misses in a variable where the row's value
     has probability p. Pooling the variables gives the Poisson estimate.
     """
+    if not near_misses.any():
+        return near_misses
     odds = np.zeros(len(counts))
     for codes, _, occupancy in variables:
         odds += counts.sum() / (np.bincount(codes, counts)[codes] * occupancy) - 1

@@ -21,7 +21,8 @@ class AdaptiveNeighbours(Classifier):
     """Nearest neighbours with a separate k for each training row.
 
     A training row's k grows until its k nearest other rows vote for its class. A new row is
-    classified with the k of its nearest training row.
+    classified with the k of its nearest training row. Each k is found when it is first needed, and
+    then kept, so `fit` searches no neighbours.
 
     Parameters
     ----------
@@ -52,16 +53,36 @@ class AdaptiveNeighbours(Classifier):
         dataset = dataset.used().thinned(Run.of(self.random_state).generator())
         self.scale_, self.y_, self.weight_ = dataset.scale, dataset.y, dataset.weight
         X, self.row_numbers_ = self.scale_.apply(dataset.rows.matrix), dataset.rows.index
-        self.index_ = build_index(X)
-        # Most rows are right with the first k, and need no wider search.
-        high = max(self.k_init, min(self.k_max, len(X)))
-        self.degrees_ = self._degrees(np.arange(len(X)), self.k_init + 1, dataset.units)
-        wrong = np.flatnonzero(self.degrees_ > self.k_init)
-        self.degrees_[wrong] = self._degrees(wrong, high, dataset.units)
+        self.index_, self.units_ = build_index(X), dataset.units
+        self.degrees_ = np.zeros(len(X), np.int64)  # 0 until the row's k is found
 
-    def _degrees(self, rows: Array, high: int, units: Array) -> Array:
+    @property
+    def degrees_(self) -> Array:
+        """The k of each training row that was kept."""
+        return self._degrees_of(np.arange(len(self.y_)))
+
+    @degrees_.setter
+    def degrees_(self, known: Array) -> None:
+        vars(self)["degrees_"] = known  # where saving and loading look for it
+
+    def __getstate__(self) -> dict[str, Any]:
+        if hasattr(self, "y_"):
+            self._degrees_of(np.arange(len(self.y_)))  # a loaded array may be read-only
+        return dict(super().__getstate__())
+
+    def _degrees_of(self, rows: Array) -> Array:
+        known = vars(self)["degrees_"]
+        if len(new := np.unique(rows[known[rows] == 0])):
+            # Most rows are right with the first k, and need no wider search.
+            degrees = self._least_k(new, self.k_init + 1)
+            wrong, high = degrees > self.k_init, max(self.k_init, min(self.k_max, len(known)))
+            degrees[wrong] = self._least_k(new[wrong], high)
+            known[new] = degrees  # in one step, since another thread may be predicting too
+        return np.asarray(known[rows])
+
+    def _least_k(self, rows: Array, high: int) -> Array:
         """The least k at which the other rows vote for each row's class, but at most `high`."""
-        points, widest = self.index_.points[rows], max(1, high - 1)
+        points, widest, units = self.index_.points[rows], max(1, high - 1), self.units_
         near, _, is_other = other_rows(
             lambda some, n: self.index_.nearest(points[some], n), widest, units, units[rows]
         )
@@ -72,6 +93,6 @@ class AdaptiveNeighbours(Classifier):
 
     def proba_of(self, rows: Rows) -> Array:
         near, _ = self.index_.nearest(self.scale_.apply(rows.matrix), self.k_max)
-        k, n_classes = self.degrees_[near[:, 0]], len(self.classes_)
+        k, n_classes = self._degrees_of(near[:, 0]), len(self.classes_)
         totals = totals_at(self.y_[near], self.weight_[near], k, n_classes, TIE_TOLERANCE)
         return totals / totals.sum(axis=1, keepdims=True)

@@ -18,9 +18,8 @@ def with_roomy_stack(function: Callable[P, R]) -> Callable[P, R]:
     of the next power of two, and the rest of that block is free for the frames above it.
     """
 
-    @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> R:
         return function(*arguments, **options)
 
     call.__code__ = call.__code__.replace(co_stacksize=FRAME_SLOTS)
-    return call
+    return wraps(function)(call)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from scipy.special import rel_entr
 
 from ...core.dataset import Dataset
@@ -70,7 +70,7 @@ def fit_clusters(
         votes, matrix = np.vstack([votes, unlabelled.votes]), np.vstack([matrix, unlabelled.matrix])
         weight = np.append(weight, unlabelled.weight)
     X, row = dataset.scale.apply(matrix), np.arange(len(votes)).repeat(votes.shape[1])
-    predicted = csr_array((np.ones(votes.size), (row, votes.ravel())), (len(X), n_classes))
+    predicted = csr_array((np.ones(votes.size), (votes.ravel(), row)), (n_classes, len(X)))
     ranking = np.argsort(-_mutual_information(dataset).round(12), kind="stable")
     spaces: dict[int, VoteSpace] = {}
     clustered = None
@@ -84,11 +84,11 @@ def fit_clusters(
         if clustered != (n_clusters, n_features):
             clustered = n_clusters, n_features
             cluster = spaces[n_features].k_means(n_clusters, n_starts, run)
-            sums = csr_array((weight, (cluster, np.arange(len(X)))))
-            support = (sums @ predicted).toarray()
+            sums = csc_array((weight, cluster, np.arange(len(X) + 1)))
+            support = (predicted @ sums.T).toarray().T
             cell = cluster[: len(dataset)] * n_classes + dataset.y
             of_class = np.bincount(cell, dataset.weight, support.size).reshape(support.shape)
-            centroids = sums @ X / sums.sum(axis=1)[:, None]
+            centroids = sums @ X / np.bincount(cluster, weight)[:, None]
             proba = normalised(np.where(of_class.any(axis=1, keepdims=True), of_class, support))
             # Among tied classes, the one that the members predicted most wins.
             proba = normalised(preserve_winner(proba, np.where(best(proba), support, -1)))

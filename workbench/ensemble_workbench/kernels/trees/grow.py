@@ -27,7 +27,7 @@ from .splitting import (
     RANDOM,
     best_gain_ratio,
     best_split,
-    between,
+    between_ranks,
     no_split,
     random_split,
     record_split,
@@ -174,12 +174,12 @@ def grow(
             if best.has_missing:
                 missing_right = best.missing_right
             elif whole:
-                missing_right = 2 * right_copies > node_weight
+                missing_right = 2 * right_copies > signed(node_weight)
             else:
                 missing_right = right_excess(node, n, ranked.rank, best) > 0
             threshold = best.threshold
             if criterion != RANDOM:
-                threshold = between(
+                threshold = between_ranks(
                     ranked.values, ranked.offset[best.column], best.below, best.above
                 )
             set_split(nodes, unsigned(at), best.column, threshold, missing_right, n_nodes)

@@ -98,8 +98,8 @@ def sum_weights(
 def unpack(records: Array, start: int, n: int, weight: Array, node: Node, free: int) -> int:
     """Copy a node's rows into `node`, with positions from `free` on. Return the next free one."""
     if free + n > MAX_POSITION:
-        for row in range(len(node.position)):
-            node.position[row] = 0
+        for i in range(len(node.position)):
+            node.position[i] = 0
         free = 1
     own = records[start:]
     for i in range(n):

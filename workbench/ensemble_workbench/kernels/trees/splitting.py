@@ -60,12 +60,14 @@ def best_split(
 
 
 @step
-def between(values: Array, first: int, below: int, above: int) -> float:
-    """The threshold between two ranks of the column whose `values` start at `first`.
+def between_ranks(values: Array, first: int, below: int, above: int) -> float:
+    """The threshold between two ranks of the column whose `values` start at `first`."""
+    return between(values[unsigned(first + below)], values[unsigned(first + above)])
 
-    If `above` is 0, it splits off the missing values.
-    """
-    low, high = values[unsigned(first + below)], values[unsigned(first + above)]
+
+@step
+def between(low: float, high: float) -> float:
+    """The threshold between two values. If `high` is NaN, it splits off the missing values."""
     if high != high:
         return np.inf
     # Just above the midpoint, so that a value exactly on it goes left despite rounding errors.

@@ -18,7 +18,7 @@ from ..lanes import at_most, least, load, spread, store
 from .gini import ROUNDING_FLOOR, TIE_FACTOR, perfect_gain
 from .nodes import Nodes, set_leaf, set_pure_leaf, set_split
 from .records import copies_of, label_of, row_of
-from .splitting import between
+from .splitting import between_ranks
 from .vectors import MAX_WHOLE, gathered, where
 
 MAX_WEIGHT = 64  # a gain's terms reach this to the fourth power, which float32 still holds exactly
@@ -139,7 +139,7 @@ def grow_subtree(
         ranks = load(vectors, RANKS + unsigned(column * LANES))
         left_weight = node_weight - right_weight
         below = least(where(inside & ~at_most(ranks, spread(above)), ranks, spread(FAR)))
-        threshold = between(values, offset[unsigned(column)], signed(below), signed(above))
+        threshold = between_ranks(values, offset[unsigned(column)], signed(below), signed(above))
         missing = inside & at_most(ranks, spread(ZERO))
         missing_right = (missing & right) != 0 if missing else right_weight > left_weight
         set_split(nodes, at, column, threshold, missing_right, n_nodes)
