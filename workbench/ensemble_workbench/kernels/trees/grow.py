@@ -74,7 +74,7 @@ def grow(
     vectors = empty_lanes(signed(RANKS) + n_columns * LANES)
     indices = np.empty(signed(LOADED) + n_columns, np.uint32)
     contenders = empty_lanes(signed(CONTENDER_SIZE) * (2 * n_columns + 1))
-    columns = np.empty(n_columns, np.int64)
+    columns, varying = np.empty(n_columns, np.int64), np.empty(ranked.marks.shape[1], np.uint64)
     # Nodes are visited depth first. So if a column is constant in a node, it is constant in every
     # later node whose rows end no further on, since those are its descendants.
     constant_until = np.empty(n_columns, np.int64)
@@ -109,7 +109,7 @@ def grow(
             if in_lanes and k > 1 and n <= LANES and node_weight <= MAX_WEIGHT:
                 fill_lanes(records, start, n, vectors, indices, scratch.key)
                 n_nodes, n_mixed, state = grow_subtree(
-                    ranked.rank, ranked.values, ranked.offset, nodes, shares, vectors, indices,
+                    ranked, nodes, shares, varying, vectors, indices,
                     contenders, node.total, node.present, pending[n_pending:], columns,
                     at, n, levels, max_features, lightest, n_nodes, n_mixed, state,
                 )  # fmt: skip

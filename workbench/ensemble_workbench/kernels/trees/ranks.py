@@ -1,6 +1,6 @@
 """Sort each column once, so that no tree of a pool has to compare values again."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..jit import kernel, signed, step, unsigned
 ONE = unsigned(1)
 BLOCK = 1024  # cells whose ranks are searched together
 CACHED_CELLS = 1 << 15  # columns are copied and sorted a few at a time, to stay in the cache
+WIDE, SPARSE = 64, 0.75  # a matrix is sparse from so many columns, and this share of lowest values
 
 
 class Ranked(NamedTuple):
@@ -22,14 +23,12 @@ class Ranked(NamedTuple):
     values: Array  # the value of each rank, column after column
     offset: Array  # (columns + 1,); where each column starts in `values`
     n_lowest: Array  # (columns,); how many rows hold the smallest value
+    marks: Array  # (rows, words); a bit for each cell without that value; no words unless sparse
 
     def columns(self, some: Array) -> "Ranked":
         values = [self.values[self.offset[c] : self.offset[c + 1]] for c in some]
         offset, lowest = np.cumsum([0, *map(len, values)]), self.n_lowest[some]
-        order, rank, sorted_rank, sorted_position = (part[some] for part in self[:4])
-        return Ranked(
-            order, rank, sorted_rank, sorted_position, np.concatenate(values), offset, lowest
-        )
+        return _ranked([part[some] for part in self[:4]], values, offset, lowest)
 
 
 def rank_columns(matrix: Array) -> Ranked:
@@ -46,10 +45,26 @@ def rank_columns(matrix: Array) -> Ranked:
         in_order = np.sort(columns, axis=1)
         fields = *tables[:, some], offset[start:], n_lowest[some]
         values.append(_rank(columns, in_order, *fields))
+    return _ranked(tables, values, offset, n_lowest)
+
+
+def _ranked(tables: Any, values: list[Array], offset: Array, n_lowest: Array) -> Ranked:
     order, rank, sorted_rank, sorted_position = tables
+    n_columns, n_rows = rank.shape
+    is_sparse = n_columns >= WIDE and n_lowest.sum() > SPARSE * rank.size
+    marks = np.zeros((n_rows, -(-n_columns // 64) if is_sparse else 0), np.uint64)
+    if is_sparse:
+        _mark(order, n_lowest, marks)
     return Ranked(
-        order, rank, sorted_rank, sorted_position, np.concatenate(values), offset, n_lowest
+        order, rank, sorted_rank, sorted_position, np.concatenate(values), offset, n_lowest, marks
     )
+
+
+@kernel
+def _mark(order: Array, n_lowest: Array, marks: Array) -> None:
+    for column in range(len(order)):
+        for row in order[column, : len(marks) - n_lowest[column]]:
+            marks[row, column >> 6] |= ONE << unsigned(column & 63)
 
 
 @kernel

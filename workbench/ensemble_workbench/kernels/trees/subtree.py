@@ -17,6 +17,7 @@ from ..jit import signed, step, unsigned
 from ..lanes import at_most, least, load, spread, store
 from .gini import ROUNDING_FLOOR, TIE_FACTOR, perfect_gain
 from .nodes import Nodes, set_leaf, set_pure_leaf, set_split
+from .ranks import Ranked
 from .records import copies_of, label_of, row_of
 from .splitting import between_ranks
 from .vectors import MAX_WHOLE, gathered, where
@@ -54,7 +55,7 @@ def fill_lanes(
 
 @step
 def grow_subtree(
-    rank: Array, values: Array, offset: Array, nodes: Nodes, shares: Array,
+    ranked: Ranked, nodes: Nodes, shares: Array, varying: Array,
     vectors: Array, indices: Array, contenders: Array,
     total: Array, present: Array, pending: Array, columns: Array,
     root: int, n_rows: int, levels: int, max_features: int, lightest: np.float32,
@@ -62,9 +63,9 @@ def grow_subtree(
 ) -> tuple[int, int, np.uint64]:  # fmt: skip
     """Grow up to `levels` below an impure `root`. Return `n_nodes`, `n_mixed` and `state`."""
     pending[0, 0], pending[0, 1], pending[0, 2] = root, (1 << n_rows) - 1, levels
-    n_pending = 1
+    n_pending, rank, is_sparse = 1, ranked.rank, len(varying) > 0
     # If most columns will be drawn, loading them now spares a mispredicted branch for each.
-    is_narrow = 4 * len(columns) <= n_rows * max_features
+    is_narrow = not is_sparse and 4 * len(columns) <= n_rows * max_features
     for column in range(len(columns) if is_narrow else 0):
         _load_ranks(rank, unsigned(column), root, vectors, indices)
     while n_pending:
@@ -86,11 +87,14 @@ def grow_subtree(
             indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
             n += ONE
 
+        if is_sparse:
+            _unite_marks(ranked.marks, indices, n, varying)
         # Load the columns that are about to be drawn in one go, so that their cache misses overlap.
         ahead = state
         for drawn in range(0 if is_narrow or k == 2 else max_features):
             ahead, pick = draw(ahead, drawn, len(columns))
-            _load_ranks(rank, unsigned(columns[unsigned(pick)]), root, vectors, indices)
+            if not is_sparse or _is_marked(varying, columns[unsigned(pick)]):
+                _load_ranks(rank, unsigned(columns[unsigned(pick)]), root, vectors, indices)
 
         lowest, end, perfect = NO_CUT / np.float32(2), unsigned(0), perfect_gain(total, k)
         # Any column that tells two rows apart splits them perfectly, so it needs no score.
@@ -99,6 +103,8 @@ def grow_subtree(
             if end and (drawn >= max_features or -lowest >= perfect):
                 break
             state, column = draw_next(state, columns, drawn)
+            if is_sparse and not _is_marked(varying, column):
+                continue
             start = RANKS + unsigned(column * LANES)
             _load_ranks(rank, unsigned(column), root, vectors, indices)
             ranks, one = load(vectors, start), spread(vectors[start + first])
@@ -139,7 +145,9 @@ def grow_subtree(
         ranks = load(vectors, RANKS + unsigned(column * LANES))
         left_weight = node_weight - right_weight
         below = least(where(inside & ~at_most(ranks, spread(above)), ranks, spread(FAR)))
-        threshold = between_ranks(values, offset[unsigned(column)], signed(below), signed(above))
+        threshold = between_ranks(
+            ranked.values, ranked.offset[unsigned(column)], signed(below), signed(above)
+        )
         missing = inside & at_most(ranks, spread(ZERO))
         missing_right = (missing & right) != 0 if missing else right_weight > left_weight
         set_split(nodes, at, column, threshold, missing_right, n_nodes)
@@ -153,6 +161,22 @@ def grow_subtree(
             n_pending += own & ~at_most(load(vectors, CLASS), spread(label)) != 0
         n_nodes += 2
     return n_nodes, n_mixed, state
+
+
+@step
+def _unite_marks(marks: Array, indices: Array, n: np.uintp, varying: Array) -> None:
+    """Mark the columns in which any of the node's rows is above the smallest value."""
+    for word in range(len(varying)):
+        varying[word] = 0
+    for i in range(n):
+        row = indices[ROW + indices[LANE + i]]
+        for word in range(len(varying)):
+            varying[word] |= marks[row, word]
+
+
+@step
+def _is_marked(varying: Array, column: int) -> bool:
+    return bool(varying[unsigned(column >> 6)] >> unsigned(column & 63) & ONE)
 
 
 @step
