@@ -21,7 +21,7 @@ KEEL = [
     "titanic", "chess", "banana", "phoneme", "texture", "mushroom", "marketing", "ring", "twonorm",
 ]  # fmt: skip
 # Nor on these of Rdatasets. Our lead is least on such tables: surveys and records, whose columns
-# have few values and whose classes are noisy. Each has its package, target and the columns left out.
+# have few values and whose classes are noisy. Each has its package, target and columns to omit.
 HARD = {
     "HealthInsurance": ("AER", "education", ""),
     "GSS7402": ("AER", "kids", ""),

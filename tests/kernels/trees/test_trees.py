@@ -108,11 +108,14 @@ def test_vector_instructions_grow_the_same_tree_as_sorting(problem, n_columns, m
         np.testing.assert_array_equal(ours, expected)
 
 
-@pytest.mark.parametrize(("width", "n_classes"), [(5, 2), (5, 9), (200, 3), (5, 300)])
-@pytest.mark.parametrize("missing", [0, 0.1])
-def test_large_nodes_of_few_values_grow_the_same_tree_as_sorting(width, n_classes, missing):
+@pytest.mark.parametrize(("width", "n_classes"), [(5, 2), (5, 9), (200, 2), (200, 3), (5, 300)])
+@pytest.mark.parametrize(("blank", "missing"), [(0, 0), (0, 0.1), (0.9, 0.01)])
+def test_few_valued_and_sparse_tables_grow_the_same_tree_as_sorting(
+    width, n_classes, blank, missing
+):
     rng = np.random.default_rng(0)
-    X = rng.binomial(rng.integers(1, 60, width), rng.random(width) ** 3, (900, width)) * 1.0
+    X = rng.binomial(rng.integers(1, 60, width), rng.random(width) ** 3, (900, width))
+    X = np.where(rng.random(X.shape) < blank, 0.0, X)
     X[:, ::2][rng.random(X[:, ::2].shape) < missing] = np.nan
     y, counts = rng.integers(n_classes, size=900, dtype=np.int32), rng.poisson(1, (3, 900))
     whole, scaled = (

@@ -63,7 +63,7 @@ class AdaptiveNeighbours(Classifier):
 
     @degrees_.setter
     def degrees_(self, known: Array) -> None:
-        vars(self)["degrees_"] = known  # where saving and loading look for it
+        self.__dict__["degrees_"] = known  # where saving and loading look for it
 
     def __getstate__(self) -> dict[str, Any]:
         if hasattr(self, "y_"):
@@ -71,7 +71,7 @@ class AdaptiveNeighbours(Classifier):
         return dict(super().__getstate__())
 
     def _degrees_of(self, rows: Array) -> Array:
-        known = vars(self)["degrees_"]
+        known = self.__dict__["degrees_"]
         if len(new := np.unique(rows[known[rows] == 0])):
             # Most rows are right with the first k, and need no wider search.
             degrees = self._least_k(new, self.k_init + 1)

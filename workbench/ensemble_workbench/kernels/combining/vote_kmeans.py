@@ -78,11 +78,8 @@ def kmeans_plus_plus(points: Points, votes: Array, draws: Array, cluster: Array)
                     distance = distance + product(gap, gap)
                 distance = smaller(distance, load(nearest, first))
                 store(tried, c * len(weight) + first, distance)
-                store(
-                    potentials,
-                    c * LANES,
-                    load(potentials, c * LANES) + distance * load(weight, first),
-                )
+                weighted = distance * load(weight, first)
+                store(potentials, c * LANES, load(potentials, c * LANES) + weighted)
         best, least = 0, np.inf
         for c in range(n_tried):
             potential = summed(load(potentials, c * LANES))

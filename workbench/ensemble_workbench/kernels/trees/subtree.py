@@ -73,28 +73,11 @@ def grow_subtree(
         top = unsigned(n_pending)
         at, inside, levels = unsigned(pending[top, 0]), unsigned(pending[top, 1]), pending[top, 2]
         first, node_weight = unsigned(first_bit(inside)), nodes.weight[at]
-        k, n, rest, previous, class_weight, squares = 0, unsigned(0), inside, -UNIT, ZERO, ZERO
-        while rest:
-            lane = unsigned(first_bit(rest))
-            rest &= rest - ONE
-            label, weight = vectors[CLASS + lane], vectors[WEIGHT + lane]
-            same = np.float32(label == previous)
-            k += label != previous
-            c, before = unsigned(k - 1), class_weight * same
-            previous, class_weight = label, before + weight
-            squares += weight * (before + class_weight)
-            total[c], vectors[TOTAL + c], present[c] = class_weight, class_weight, label
-            indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
-            n += ONE
-
+        k, n, squares = _list_lanes(inside, vectors, indices, total, present)
         if is_sparse:
             _unite_marks(ranked.marks, indices, n, varying)
-        # Load the columns that are about to be drawn in one go, so that their cache misses overlap.
-        ahead = state
-        for drawn in range(0 if is_narrow or k == 2 else max_features):
-            ahead, pick = draw(ahead, drawn, len(columns))
-            if not is_sparse or _is_marked(varying, columns[unsigned(pick)]):
-                _load_ranks(rank, unsigned(columns[unsigned(pick)]), root, vectors, indices)
+        if not is_narrow and k > 2:  # with two classes, a perfect split often ends the draws early
+            _load_ahead(rank, state, columns, max_features, varying, root, vectors, indices)
 
         lowest, end, perfect = NO_CUT / np.float32(2), unsigned(0), perfect_gain(total, k)
         # Any column that tells two rows apart splits them perfectly, so it needs no score.
@@ -103,7 +86,7 @@ def grow_subtree(
             if end and (drawn >= max_features or -lowest >= perfect):
                 break
             state, column = draw_next(state, columns, drawn)
-            if is_sparse and not _is_marked(varying, column):
+            if not _may_vary(varying, column):
                 continue
             start = RANKS + unsigned(column * LANES)
             _load_ranks(rank, unsigned(column), root, vectors, indices)
@@ -164,6 +147,27 @@ def grow_subtree(
 
 
 @step
+def _list_lanes(
+    inside: np.uintp, vectors: Array, indices: Array, total: Array, present: Array
+) -> tuple[int, np.uintp, np.float32]:
+    """List a node's classes and lanes. Return their counts, and the sum of squared totals."""
+    k, n, rest, previous, class_weight, squares = 0, unsigned(0), inside, -UNIT, ZERO, ZERO
+    while rest:
+        lane = unsigned(first_bit(rest))
+        rest &= rest - ONE
+        label, weight = vectors[CLASS + lane], vectors[WEIGHT + lane]
+        same = np.float32(label == previous)
+        k += label != previous
+        c, before = unsigned(k - 1), class_weight * same
+        previous, class_weight = label, before + weight
+        squares += weight * (before + class_weight)
+        total[c], vectors[TOTAL + c], present[c] = class_weight, class_weight, label
+        indices[LANE + n], indices[LABEL + n], vectors[SAME_CLASS + n] = lane, c, same
+        n += ONE
+    return k, n, squares
+
+
+@step
 def _unite_marks(marks: Array, indices: Array, n: np.uintp, varying: Array) -> None:
     """Mark the columns in which any of the node's rows is above the smallest value."""
     for word in range(len(varying)):
@@ -175,8 +179,20 @@ def _unite_marks(marks: Array, indices: Array, n: np.uintp, varying: Array) -> N
 
 
 @step
-def _is_marked(varying: Array, column: int) -> bool:
-    return bool(varying[unsigned(column >> 6)] >> unsigned(column & 63) & ONE)
+def _may_vary(varying: Array, column: int) -> bool:
+    return len(varying) == 0 or varying[unsigned(column >> 6)] >> unsigned(column & 63) & ONE != 0
+
+
+@step
+def _load_ahead(
+    rank: Array, state: np.uint64, columns: Array, n_drawn: int, varying: Array, root: int,
+    vectors: Array, indices: Array,
+) -> None:  # fmt: skip
+    """Load the columns that are likely to be drawn next, so that their cache misses overlap."""
+    for drawn in range(min(n_drawn, len(columns))):
+        state, pick = draw(state, drawn, len(columns))
+        if _may_vary(varying, columns[unsigned(pick)]):
+            _load_ranks(rank, unsigned(columns[unsigned(pick)]), root, vectors, indices)
 
 
 @step
