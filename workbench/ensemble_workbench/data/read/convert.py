@@ -66,7 +66,7 @@ class Converter:
     ) -> None:
         self.lines, self.options, self.like = lines, options, like
         self.separator, self.needed = separator, needed
-        self.missing = like.missing if options.missing is None else options.missing
+        self.missing = options.named_markers(like)
         self.missing_numbers = numbers_among(() if like.legacy else self.missing or ())
         self.markers = options.markers(like)
 

@@ -55,9 +55,13 @@ class Options:
                 problem = f"Column {name!r} cannot be {wanted!r}. The types are {some(TYPES)}."
                 raise ReadingError(problem, "types")
 
+    def named_markers(self, like: Description) -> Collection[str] | None:
+        """The user's own markers of a missing value: those given now, or else those remembered."""
+        return like.missing if self.missing is None else self.missing
+
     def markers(self, like: Description) -> frozenset[str]:
         """The cells that stand for a missing value."""
-        if (missing := like.missing if self.missing is None else self.missing) is None:
+        if (missing := self.named_markers(like)) is None:
             return MISSING_MARKERS
         # A numeric marker may also occur among words, or with another decimal mark.
         numbers = () if like.legacy else numbers_among(missing)
