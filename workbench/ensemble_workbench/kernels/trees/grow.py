@@ -69,7 +69,8 @@ def grow(
         np.empty(n_rows // 64 + 1, np.uint64), np.empty(min(MAX_CELLS, 3 * n_rows)),
     )  # fmt: skip
     class_counts, lines = np.empty(4 * n_classes, np.uint32), np.empty(n_classes, np.uint32)
-    _clear(scratch.bits, scratch.cells, class_counts)
+    class_sums = np.empty(4 * n_classes)
+    _clear(scratch.bits, scratch.cells, class_counts, class_sums)
     work, candidates = np.empty((4, n_classes + 1)), np.empty((n_columns, 7))
     vectors = empty_lanes(signed(RANKS) + n_columns * LANES)
     indices = np.empty(signed(LOADED) + n_columns, np.uint32)
@@ -104,7 +105,7 @@ def grow(
             if in_lanes:
                 k, node_weight = count_copies(records, start, n, node, class_counts)
             else:
-                k, node_weight = sum_weights(records, start, n, weight, node, work)
+                k, node_weight = sum_weights(records, start, n, weight, node, class_sums)
             nodes.weight[at], unpacked = node_weight, False
             if in_lanes and k > 1 and n <= LANES and node_weight <= MAX_WEIGHT:
                 fill_lanes(records, start, n, vectors, indices, scratch.key)
@@ -200,14 +201,14 @@ def grow(
 
 
 @step
-def _clear(bits: Array, cells: Array, counts: Array) -> None:
-    """Fill with zeros, which compiles faster than `np.zeros` for three types."""
+def _clear(bits: Array, cells: Array, counts: Array, sums: Array) -> None:
+    """Fill with zeros, which compiles faster than `np.zeros` for each type."""
     for i in range(len(bits)):
         bits[i] = 0
     for i in range(len(cells)):
         cells[i] = 0.0
     for i in range(len(counts)):
-        counts[i] = 0
+        counts[i], sums[i] = 0, 0.0
 
 
 @step

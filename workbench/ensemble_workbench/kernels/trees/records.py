@@ -41,12 +41,13 @@ def list_rows(y: Array, weight: Array, records: Array) -> tuple[int, bool]:
     """
     n_used, total, whole = 0, 0, len(weight) < MAX_WHOLE
     for row in range(len(weight)):
-        copies = signed(min(weight[row], MAX_COPIES))
-        record = unsigned(row) | unsigned(y[row]) << LABEL_SHIFT | unsigned(copies) << COPIES_SHIFT
+        record = unsigned(row) | unsigned(y[row]) << LABEL_SHIFT
+        if whole:
+            copies = signed(min(weight[row], MAX_COPIES))
+            record |= unsigned(copies) << COPIES_SHIFT
+            total, whole = total + copies, copies == weight[row]
         records[unsigned(n_used)] = record
         n_used += weight[row] > 0
-        total += copies
-        whole &= copies == weight[row]
     return n_used, whole and total < MAX_WHOLE
 
 
@@ -78,20 +79,31 @@ def count_copies(
 def sum_weights(
     records: Array, start: int, n: int, weight: Array, node: Node, sums: Array
 ) -> tuple[int, np.float32]:
-    """As `count_copies`, for any weights. `sums` is room for four values of each class."""
-    own, k, node_weight = records[start:], unsigned(0), np.float32(0)
+    """As `count_copies`, for any weights. The classes are numbered in order of appearance."""
+    own, k, node_weight, n_classes = records[start:], unsigned(0), np.float32(0), len(sums) // 4
     for i in range(n):
-        label = label_of(own[i])
-        c = unsigned(node.renumbered[label])
-        if c >= k or node.present[c] != label:  # it is an earlier node's number
-            c, node.present[k], node.renumbered[label] = k, label, k
-            sums[0, k] = sums[1, k] = sums[2, k] = sums[3, k] = 0.0
+        sums[label_of(own[i]) * FOUR + unsigned(i & 3)] += weight[row_of(own[i])]
+    # If the classes are few, count those present, so that the search for them can end early.
+    n_present = unsigned(0 if n_classes <= n else n)
+    for label in range(unsigned(n_classes if n_classes <= n else 0)):
+        n_present += unsigned(_sum_of_four(sums, label * FOUR) > 0)
+    for i in range(n):
+        label = unsigned(label_of(own[i]))
+        total = _sum_of_four(sums, label * FOUR)
+        if total > 0:
+            for copy in range(FOUR):
+                sums[label * FOUR + copy] = 0.0
+            node.present[k], node.total[k], node.renumbered[label] = label, total, k
+            node_weight = np.float32(node_weight + total)
             k += ONE
-        sums[unsigned(i & 3), c] += weight[row_of(own[i])]
-    for c in range(k):
-        node.total[c] = (sums[0, c] + sums[1, c]) + (sums[2, c] + sums[3, c])
-        node_weight = np.float32(node_weight + node.total[c])
+            if k == n_present:
+                break
     return signed(k), node_weight
+
+
+@step
+def _sum_of_four(sums: Array, at: np.uintp) -> float:
+    return float((sums[at] + sums[at + ONE]) + (sums[at + unsigned(2)] + sums[at + unsigned(3)]))
 
 
 @step
