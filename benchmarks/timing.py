@@ -101,8 +101,15 @@ def timed(model: Any, X: Any, y: Any, n_rows: int) -> tuple[float, float, float]
     """Seconds to fit and to predict, and the accuracy. The first four fifths of the rows train."""
     cut = n_rows * 4 // 5
     model.fit(X[:150], y[:150]).predict(X[:2])  # compiles
-    fit = processor_seconds(model.fit, X[:cut], y[:cut])
-    predict = processor_seconds(model.predict, X[cut:n_rows])
+    times: list[tuple[float, float]] = []
+    while len(times) < 3 and np.sum(times) < 1.2:
+        # Each prediction is the model's first, so that it pays for whatever `fit` has put off.
+        start = processor_time()
+        model.fit(X[:cut], y[:cut])
+        fitted = processor_time()
+        model.predict(X[cut:n_rows])
+        times.append((fitted - start, processor_time() - fitted))
+    fit, predict = np.min(times, axis=0)
     return fit, predict, model.score(X[cut:n_rows], y[cut:n_rows])
 
 
