@@ -37,7 +37,9 @@ def _say(text: str) -> None:
 def _command(name: str) -> click.Command:
     with collector_paused():
         if name == "compare":
-            resolve_name(f"{__name__}.precompile:share_if_first_run")()
+            from .precompile import share_if_first_run  # before the command's slow imports
+
+            share_if_first_run()
         command = resolve_name(f"{__name__}.{COMMANDS[name][0]}:{name}")
         gc.freeze()  # what the imports made lives to the end, so no collection need look at it
     return command

@@ -71,14 +71,14 @@ class AdaptiveNeighbours(Classifier):
         return dict(super().__getstate__())
 
     def _degrees_of(self, rows: Array) -> Array:
-        known = self.__dict__["degrees_"]
+        known: Array = self.__dict__["degrees_"]
         if len(new := np.unique(rows[known[rows] == 0])):
             # Most rows are right with the first k, and need no wider search.
             degrees = self._least_k(new, self.k_init + 1)
             wrong, high = degrees > self.k_init, max(self.k_init, min(self.k_max, len(known)))
             degrees[wrong] = self._least_k(new[wrong], high)
             known[new] = degrees  # in one step, since another thread may be predicting too
-        return np.asarray(known[rows])
+        return known[rows]
 
     def _least_k(self, rows: Array, high: int) -> Array:
         """The least k at which the other rows vote for each row's class, but at most `high`."""

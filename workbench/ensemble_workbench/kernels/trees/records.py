@@ -79,7 +79,11 @@ def count_copies(
 def sum_weights(
     records: Array, start: int, n: int, weight: Array, node: Node, sums: Array
 ) -> tuple[int, np.float32]:
-    """As `count_copies`, for any weights. The classes are numbered in order of appearance."""
+    """As `count_copies`, for any weights, whose sums are slower and are not exact.
+
+    The classes are numbered in order of appearance. Another order would round differently, and so
+    break some ties differently.
+    """
     own, k, node_weight, n_classes = records[start:], unsigned(0), np.float32(0), len(sums) // 4
     for i in range(n):
         sums[label_of(own[i]) * FOUR + unsigned(i & 3)] += weight[row_of(own[i])]
